@@ -1,0 +1,41 @@
+# Each target sets up what it needs in a virtual environment.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+# The ROS wheels set this in a running Python; another environment's Python must not inherit it.
+unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+
+.PHONY: demo test lint bench docs
+
+demo: $(VENV)/.ros
+	$(BIN)/saliency demo $(ARGS)
+
+test: $(VENV)/.all
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(VENV)/.all
+	$(BIN)/saliency bench $(ARGS)
+
+# Rewrites what is generated from the parameter definitions.
+docs: $(VENV)/.ros
+	$(BIN)/python test/generated.py
+
+$(VENV)/.ros: setup.py
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --upgrade pip
+	$(BIN)/pip install --quiet --editable ".[ros]"
+	touch $@
+
+# The contrib wheel holds the benchmark's two peers. It shares its files with the plain wheel,
+# so it goes in last and at the same version.
+$(VENV)/.all: $(VENV)/.ros
+	$(BIN)/pip install --quiet --editable ".[ros,eval,test]" ruff mypy types-PyYAML types-tqdm
+	$(BIN)/pip install --quiet --force-reinstall --no-deps \
+		"$$($(BIN)/pip freeze | sed -n 's/^opencv-python-headless/opencv-contrib-python-headless/p')"
+	touch $@

@@ -1,0 +1,146 @@
+"""sensor_msgs/Image and CompressedImage to 8-bit BGR, from rclpy's messages or a bag's.
+
+cv_bridge cannot do this job: it lacks `yuyv` and the NV formats, shears some padded rows, fails
+to swap bytes on NumPy 2, and needs ROS.
+"""
+
+import io
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from saliency_ros.errors import InputError
+from saliency_ros.frames.arrays import check_size, to_8_bit, to_bgr
+
+
+class _Packed(NamedTuple):
+    channels: int
+    depth: int  # bytes to a channel
+    conversion: int | None
+
+
+_FAMILIES = {
+    "bgr": (3, None),
+    "rgb": (3, cv2.COLOR_RGB2BGR),
+    "bgra": (4, cv2.COLOR_BGRA2BGR),
+    "rgba": (4, cv2.COLOR_RGBA2BGR),
+    "mono": (1, None),
+    # OpenCV names a mosaic by its second row, ROS by its first.
+    "bayer_rggb": (1, cv2.COLOR_BayerBG2BGR),
+    "bayer_bggr": (1, cv2.COLOR_BayerRG2BGR),
+    "bayer_gbrg": (1, cv2.COLOR_BayerGR2BGR),
+    "bayer_grbg": (1, cv2.COLOR_BayerGB2BGR),
+}
+_PACKED = {
+    **{
+        f"{name}{8 * depth}": _Packed(channels, depth, conversion)
+        for name, (channels, conversion) in _FAMILIES.items()
+        for depth in (1, 2)
+    },
+    **dict.fromkeys(("yuv422", "uyvy"), _Packed(2, 1, cv2.COLOR_YUV2BGR_UYVY)),
+    **dict.fromkeys(("yuv422_yuy2", "yuyv"), _Packed(2, 1, cv2.COLOR_YUV2BGR_YUY2)),
+    "8UC1": _Packed(1, 1, None),
+    "8UC3": _Packed(3, 1, None),
+    "8UC4": _Packed(4, 1, cv2.COLOR_BGRA2BGR),
+    "16UC1": _Packed(1, 2, None),
+}
+_HALF_CHROMA = {"nv12": cv2.COLOR_YUV2BGR_NV12, "nv21": cv2.COLOR_YUV2BGR_NV21}
+# Limited-range BT.601, from (Y, U, V, 1) to (B, G, R). OpenCV has no code for nv24.
+_BT601 = np.array(
+    [[1.164, 2.018, 0, -276.93], [1.164, -0.391, -0.813, 135.49], [1.164, 0, 1.596, -222.91]]
+)
+
+ENCODINGS = (*_PACKED, *_HALF_CHROMA, "nv24")
+
+
+def decode(message: Any) -> np.ndarray:
+    """Return the frame in an Image or CompressedImage, or raise InputError with the cause."""
+    data = np.frombuffer(message.data, np.uint8)
+    if hasattr(message, "format"):
+        return _decode_compressed(message.format, data)
+    if message.encoding not in ENCODINGS:
+        raise InputError(
+            f"the encoding '{message.encoding:.40}' is not a colour or grey image that can be read"
+        )
+    check_size(message.width, message.height)
+    if message.encoding in _PACKED:
+        return _decode_packed(message, data)
+    if message.encoding in _HALF_CHROMA:
+        if message.width % 2 or message.height % 2:
+            raise InputError(f"{message.encoding} needs an even width and height")
+        planes = _rows(message, data, message.height * 3 // 2, message.width)
+        return cv2.cvtColor(planes, _HALF_CHROMA[message.encoding])
+    return _decode_nv24(message, data)
+
+
+def _rows(message: Any, data: np.ndarray, count: int, used: int) -> np.ndarray:
+    """Cut the bytes into `count` rows by the message's step, and keep the first `used` of each."""
+    about = f"{message.width}×{message.height} {message.encoding}"
+    if message.step < used:
+        raise InputError(f"step is {message.step}, but a row of {about} has {used} bytes")
+    if len(data) < count * message.step:
+        raise InputError(f"data has {len(data)} bytes, but {about} needs {count * message.step}")
+    return data[: count * message.step].reshape(count, message.step)[:, :used]
+
+
+def _decode_packed(message: Any, data: np.ndarray) -> np.ndarray:
+    channels, depth, conversion = _PACKED[message.encoding]
+    if channels == 2 and message.width % 2:
+        raise InputError(f"{message.encoding} needs an even width")
+    pixels = np.ascontiguousarray(
+        _rows(message, data, message.height, message.width * channels * depth)
+    )
+    if depth == 2:
+        pixels = pixels.view(">u2" if message.is_bigendian else "<u2").astype(np.uint16)
+    return _convert(pixels.reshape(message.height, message.width, channels), conversion)
+
+
+def _decode_nv24(message: Any, data: np.ndarray) -> np.ndarray:
+    height, width = message.height, message.width
+    luma = _rows(message, data, 3 * height, width)[:height]
+    chroma = data[height * message.step : 3 * height * message.step].reshape(height, -1, 2)
+    return cv2.transform(np.dstack([luma, chroma[:, :width]]), _BT601)
+
+
+def _convert(pixels: np.ndarray, conversion: int | None) -> np.ndarray:
+    if conversion is None:
+        return to_bgr(pixels)
+    if pixels.shape[2:] in ((), (1,)) and min(pixels.shape[:2]) < 3:
+        raise InputError("a Bayer mosaic needs at least 3×3 pixels")
+    return to_8_bit(cv2.cvtColor(pixels, conversion))
+
+
+def _decode_compressed(described: str, data: np.ndarray) -> np.ndarray:
+    """The format reads '<encoding before>; <codec> compressed <encoding stored>', or less."""
+    before, _, stored = described.partition(";")
+    if "compressedDepth" in described or before.startswith(("32F", "64F")):
+        raise InputError(
+            f"'{described:.60}' is depth, not a picture: choose a colour or mono topic"
+        )
+    try:
+        pixels = decode_file(data, cv2.IMREAD_UNCHANGED)
+    except InputError as error:
+        raise InputError(f"compressed image of format '{described:.60}': {error}") from None
+    if pixels.ndim == 2 and before.startswith("bayer") and before in _PACKED:
+        return _convert(pixels, _PACKED[before].conversion)
+    swapped = pixels.ndim == 3 and "compressed rgb" in stored
+    return _convert(pixels, cv2.COLOR_RGB2BGR if swapped else None)
+
+
+def decode_file(data: np.ndarray, flags: int) -> np.ndarray:
+    """Decode the bytes of an image file, once its header has passed the size limit."""
+    if not len(data):
+        raise InputError("it is empty")
+    try:
+        size = Image.open(io.BytesIO(data.data)).size
+    except Image.DecompressionBombError as error:
+        raise InputError(f"it is over the size limit ({error})") from None
+    except (OSError, ValueError):
+        raise InputError("it is not JPEG, PNG or another known kind of image") from None
+    check_size(*size)
+    pixels = cv2.imdecode(data, flags)
+    if pixels is None:
+        raise InputError("it is damaged or cut short")
+    return pixels

@@ -1,0 +1,21 @@
+"""image_transport's conventions for names, and headers' stamps, live and in bags alike."""
+
+from typing import Any
+
+COMPRESSED = "/compressed"
+IMAGE_TYPES = {"sensor_msgs/msg/Image": "raw", "sensor_msgs/msg/CompressedImage": "compressed"}
+
+
+def info_topic(image_topic: str) -> str:
+    """Return the CameraInfo topic that is the sibling of an image topic."""
+    return image_topic.removesuffix(COMPRESSED).rpartition("/")[0] + "/camera_info"
+
+
+def is_rectified(topic: str) -> bool:
+    """Tell by image_proc's naming, as in `image_rect_color`, whether a topic is rectified."""
+    return any(word in ("rect", "rectified") for word in topic.replace("/", "_").split("_"))
+
+
+def nanoseconds(message: Any) -> int:
+    """Return the stamp in a message's header."""
+    return message.header.stamp.sec * 10**9 + message.header.stamp.nanosec
