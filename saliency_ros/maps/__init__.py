@@ -1,0 +1,1 @@
+"""Arrays in, a map out: one method a module, and `methods` to choose between them."""

@@ -1,0 +1,53 @@
+"""From a method's own units to [0, 1], without blowing a blank wall's noise up to 1."""
+
+import numpy as np
+from numpy import float32 as f32
+from numpy import uint64 as u64
+
+from saliency_ros.jit import kernel
+from saliency_ros.maps.bands import in_bands
+
+_CELLS = 80  # along the longer side of the coarse lattice
+
+
+def normalise(raw: np.ndarray, top: float, threads: int = 1) -> None:
+    """Stretch a contiguous, non-negative float32 map to [0, top] in place."""
+    extremes = in_bands(lambda first, end: _extremes(raw[first:end]), raw.shape, threads)
+    low, high = min(pair[0] for pair in extremes), max(pair[1] for pair in extremes)
+    gain = top / (high - low) if high - low > 1e-4 * high else 0.0
+    in_bands(lambda first, end: _stretch(raw[first:end], low, gain), raw.shape, threads)
+
+
+@kernel
+def _extremes(rows: np.ndarray) -> tuple[float, float]:
+    # Non-negative floats order like their bits, and only integer extremes vectorise.
+    bits = rows.reshape(-1).view(np.int32)
+    low = high = bits[0]
+    for i in range(len(bits)):
+        low, high = min(low, bits[i]), max(high, bits[i])
+    both = np.empty(2, np.int32)
+    both[0], both[1] = low, high
+    return both.view(f32)[0], both.view(f32)[1]
+
+
+@kernel
+def _stretch(rows: np.ndarray, low: float, gain: float) -> None:
+    values = rows.reshape(-1)
+    for i in range(len(values)):
+        values[i] = min((values[i] - f32(low)) * f32(gain), f32(1))
+
+
+@kernel
+def coarse(contrast: np.ndarray) -> np.ndarray:
+    """Return means of four pixels spread over each cell of a lattice, which noise hardly lifts."""
+    height, width = contrast.shape
+    step = max(1, max(height, width) // _CELLS)
+    cells = np.empty((max(1, height // step), max(1, width // step)), f32)
+    for row in range(cells.shape[0]):
+        top = (4 * row + 1) * height // (4 * cells.shape[0])
+        bottom = (4 * row + 3) * height // (4 * cells.shape[0])
+        upper, lower, pitch = contrast[top], contrast[bottom], width / cells.shape[1]
+        for column in range(cells.shape[1]):
+            left, right = u64((column + 0.25) * pitch), u64((column + 0.75) * pitch)
+            cells[row, column] = (upper[left] + upper[right] + lower[left] + lower[right]) / f32(4)
+    return cells
