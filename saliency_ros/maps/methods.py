@@ -1,0 +1,54 @@
+"""The one door to all methods: reduce the frame, run the method, scale its map."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from saliency_ros.frames.arrays import to_bgr
+from saliency_ros.maps.figure_ground import figure_ground
+from saliency_ros.maps.lgoh import lgoh
+from saliency_ros.maps.rcs import rcs
+from saliency_ros.maps.rcs_sampled import rcs_sampled
+from saliency_ros.maps.resize import reduced, resized
+from saliency_ros.maps.scaling import coarse, normalise
+from saliency_ros.parameters import updated
+from saliency_ros.settings import Settings
+
+# Each takes 8-bit BGR, and returns a new, non-negative float32 array of the same size.
+_METHODS: dict[str, Callable[[np.ndarray, Settings], np.ndarray]] = {
+    "rcs": lambda bgr, settings: rcs(bgr, settings.threads),
+    "rcs_sampled": lambda bgr, settings: rcs_sampled(bgr, settings.rcs_sampled),
+    "lgoh": lambda bgr, settings: lgoh(bgr, settings.lgoh),
+    "figure_ground": lambda bgr, _: figure_ground(bgr),
+}
+
+
+class Map(NamedTuple):
+    """Values in [0, 1] at the working size, and a coarse grid of contrast in Lab units."""
+
+    values: np.ndarray
+    contrast: np.ndarray
+
+
+def compute_map(bgr: np.ndarray, settings: Settings) -> Map:
+    """Run the chosen method on 8-bit BGR, reduced to `max_side`."""
+    bgr = reduced(bgr, settings.max_side)
+    values = _METHODS[settings.method](bgr, settings)
+    contrast = coarse(values if settings.method == "rcs" else rcs(reduced(bgr, 160)))
+    # The map fades out as the contrast falls from the minimum to half of it.
+    peak, minimum = float(contrast.max()), settings.fixation.min_contrast
+    top = 1.0 if peak >= minimum else max(2 * peak / minimum - 1, 0) ** 2
+    normalise(values, top, settings.threads)
+    return Map(values, contrast)
+
+
+def saliency_map(image: np.ndarray, method: str = "rcs", **parameters: object) -> np.ndarray:
+    """Return the float32 (H, W) saliency in [0, 1] of a BGR, BGRA or grey array.
+
+    The array may be 8-bit, 16-bit, or float in [0, 1]. Keywords are the node's parameters, as in
+    `max_side=0` or `**{"lgoh.radius": 20}`. Bad input raises InputError, a ValueError.
+    """
+    bgr = to_bgr(image)
+    settings = updated(Settings(), {"method": method, **parameters})
+    return resized(compute_map(bgr, settings).values, bgr.shape)
