@@ -1,0 +1,26 @@
+"""Time as the frames' stamps tell it, so that a replay at any speed behaves alike."""
+
+NOMINAL_STEP = 1 / 30  # seconds, taken for a frame whose stamp is zero or repeats
+
+
+class FrameClock:
+    """Turns stamps into seconds that always increase."""
+
+    def __init__(self) -> None:
+        self.now = 0.0
+        self._stamp = 0
+        self._assumed = 0.0  # time already counted for frames since the stamp last moved
+
+    def tick(self, stamp: int) -> float | None:
+        """Advance to a stamp in nanoseconds; return the step, or None if the stamps went back."""
+        step: float | None
+        if stamp in (0, self._stamp) or not self._stamp:
+            step = NOMINAL_STEP
+            self._assumed = self._assumed + step if stamp in (0, self._stamp) else 0.0
+        else:
+            moved = (stamp - self._stamp) / 1e9
+            step = max(moved - self._assumed, 1e-3) if moved > 0 else None
+            self._assumed = 0.0
+        self._stamp = stamp or self._stamp
+        self.now += step or NOMINAL_STEP
+        return step

@@ -1,0 +1,212 @@
+"""From fixations to safe moves of a pan-tilt head. Times are seconds on the robot's clock."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from saliency_ros.attention.camera import yaw_pitch
+from saliency_ros.errors import InputError
+from saliency_ros.parameters import parameter
+
+_SHORTEST = 0.1  # seconds; a move of no duration would be a step
+_RETRY = 0.5  # seconds after a move's end, before one that did not arrive is sent again
+_HISTORY = 2000  # joint samples
+_ANGLES = (-2 * math.pi, 2 * math.pi)
+
+
+@dataclass(frozen=True)
+class Pan:
+    """The joint that turns the head left and right."""
+
+    joint: str = parameter("head_pan_joint", "Name of the pan joint")
+    sign: int = parameter(1, "1 if positive turns left, -1 if right", choices=(1, -1))
+    min: float = parameter(-1.0, "Lowest position to command, in radians", _ANGLES)
+    max: float = parameter(1.0, "Highest position to command, in radians", _ANGLES)
+
+
+@dataclass(frozen=True)
+class Tilt:
+    """The joint that rides on the pan joint and turns the head up and down."""
+
+    joint: str = parameter("head_tilt_joint", "Name of the tilt joint")
+    sign: int = parameter(1, "1 if positive looks down, -1 if up", choices=(1, -1))
+    min: float = parameter(-0.5, "Lowest position to command, in radians", _ANGLES)
+    max: float = parameter(0.5, "Highest position to command, in radians", _ANGLES)
+
+
+@dataclass(frozen=True)
+class GazeSettings:
+    """The parameters of the gaze node."""
+
+    pan: Pan = Pan()
+    tilt: Tilt = Tilt()
+    max_speed: float = parameter(1.5, "Radians a second, for both joints together", (0.01, 20))
+    dead_band: float = parameter(0.008, "Radians of error that start no move", (0, 0.5))
+    timeout: float = parameter(0.5, "Seconds after which an input is stale", (0.01, 5))
+    patience: float = parameter(3.0, "Seconds at a limit before the head turns back", (0.1, 3600))
+
+    def __post_init__(self) -> None:
+        for name, axis in (("pan", self.pan), ("tilt", self.tilt)):
+            if axis.min > axis.max:
+                raise InputError(f"{name}.min ({axis.min}) is above {name}.max ({axis.max})")
+        if self.pan.joint == self.tilt.joint:
+            raise InputError(f"pan.joint and tilt.joint are both '{self.pan.joint}'")
+
+    def limited(self, joints: np.ndarray) -> np.ndarray:
+        """Return the nearest (pan, tilt) within the limits."""
+        return np.clip(joints, (self.pan.min, self.tilt.min), (self.pan.max, self.tilt.max))
+
+
+class Move(NamedTuple):
+    """Joint positions (pan, tilt) to reach in a straight line, and the seconds to take."""
+
+    goal: np.ndarray
+    duration: float
+
+
+def head_rotation(yaw: float, pitch: float) -> np.ndarray:
+    """Return the matrix that takes a turned head's optical rays to those of the head at rest."""
+    cos_y, sin_y, cos_p, sin_p = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
+    left = np.array([[cos_y, 0, -sin_y], [0, 1, 0], [sin_y, 0, cos_y]])
+    return left @ np.array([[1, 0, 0], [0, cos_p, sin_p], [0, -sin_p, cos_p]])
+
+
+class Gaze:
+    """Decides when to move and where. `status` says why it holds still, and is empty otherwise."""
+
+    def __init__(self) -> None:
+        self.status = "no fixation yet"
+        self._joints: dict[str, deque[tuple[float, float]]] = {}
+        self._fixations: deque[tuple[float, np.ndarray]] = deque(maxlen=100)
+        self._goal: np.ndarray | None = None
+        self._sent = self._arrival = -math.inf
+        self._pinned: float | None = None  # since when every target has been out of reach
+
+    def see_joints(
+        self, stamp: float, names: Sequence[str], positions: Sequence[float], settings: GazeSettings
+    ) -> None:
+        """Take a JointState. It may hold either joint, both or neither."""
+        for name, position in zip(names, positions, strict=False):
+            if name in (settings.pan.joint, settings.tilt.joint):
+                history = self._joints.setdefault(name, deque(maxlen=_HISTORY))
+                if history and not (stamp >= history[-1][0] and _is_angle(history[-1][1])):
+                    history.clear()
+                history.append((stamp, position))
+
+    def see_fixation(self, stamp: float, point: Sequence[float]) -> None:
+        """Take a point in the optical frame of the image with this stamp."""
+        self._fixations.append((stamp, np.array(point, float)))
+
+    def step(self, now: float, settings: GazeSettings) -> Move | None:
+        """Return a move if the inputs so far call for one."""
+        if not self._fixations:
+            return None
+        try:
+            wanted = self._wanted(now, settings)
+        except InputError as error:
+            self.status = str(error)
+            self._fixations.clear()
+            return None
+        if wanted is None:
+            return None
+        if now < self._sent:  # the clock has been reset
+            self._goal, self._pinned = None, None
+        goal = self._within_reach(wanted, now, settings)
+        present = self._present(now, settings)
+        # Each message restarts the controller's move, so one goes out only for a new goal.
+        under_way = self._goal is not None and now < self._arrival + _RETRY
+        if math.dist(goal, self._goal if under_way else present) <= settings.dead_band:  # type: ignore[arg-type]
+            return None
+        return self._move(goal, present, now, settings)
+
+    def halt(self, now: float, settings: GazeSettings) -> Move | None:
+        """Forget all targets, and return the move that stops a running one."""
+        self._fixations.clear()
+        self._pinned = None
+        if self._goal is None or now >= self._arrival:
+            return None
+        try:
+            present = self._present(now, settings)
+        except InputError:
+            return None
+        return self._move(settings.limited(present), present, now, settings)
+
+    def _present(self, now: float, settings: GazeSettings) -> np.ndarray:
+        """Return the latest joint positions, if they are fresh and finite."""
+        latest = []
+        for name in (settings.pan.joint, settings.tilt.joint):
+            if name not in self._joints:
+                raise InputError(f"joint_states has no position for '{name}'")
+            stamp, position = self._joints[name][-1]
+            _check_age(f"joint state of '{name}'", stamp, now, settings)
+            if not _is_angle(position):
+                raise InputError(f"the position of '{name}' is {position}, not an angle in radians")
+            latest.append(position)
+        return np.array(latest)
+
+    def _wanted(self, now: float, settings: GazeSettings) -> np.ndarray | None:
+        """Return the joints that centre the newest fixation whose moment the joint states cover."""
+        self._present(now, settings)
+        histories = [self._joints[axis.joint] for axis in (settings.pan, settings.tilt)]
+        _check_age("fixation", self._fixations[-1][0], now, settings)
+        covered = min(history[-1][0] for history in histories) + 1e-3
+        ready = [fixation for fixation in self._fixations if fixation[0] <= covered]
+        if not ready:
+            return None
+        stamp, point = ready[-1]
+        self._fixations = deque((f for f in self._fixations if f[0] > covered), maxlen=100)
+        _check_age("fixation", stamp, now, settings)
+        if not 1e-9 < math.hypot(*point) < 1e9:
+            raise InputError(f"the fixation {tuple(point.tolist())} has no direction")
+        pan, tilt = (_position_at(history, stamp) for history in histories)
+        signs = np.array([settings.pan.sign, settings.tilt.sign])
+        yaw, pitch = yaw_pitch(head_rotation(*signs * (pan, tilt)) @ point)
+        turn = math.remainder(signs[0] * yaw - pan, 2 * math.pi)
+        return np.array([pan + turn, signs[1] * pitch])
+
+    def _within_reach(self, wanted: np.ndarray, now: float, settings: GazeSettings) -> np.ndarray:
+        """Go as near as the limits allow. When patience ends, face forward for as long again."""
+        goal, self.status = settings.limited(wanted), ""
+        if math.dist(goal, wanted) <= max(settings.dead_band, 0.02):
+            self._pinned = None
+            return goal
+        self._pinned = now if self._pinned is None else self._pinned
+        resting = (now - self._pinned) // settings.patience % 2
+        return settings.limited(np.zeros(2)) if resting else goal
+
+    def _move(
+        self, goal: np.ndarray, present: np.ndarray, now: float, settings: GazeSettings
+    ) -> Move:
+        distance = math.dist(goal, present)
+        if self._goal is not None and now < self._arrival + settings.timeout:
+            # By the time this arrives, the head may have gone on towards the previous goal.
+            distance = max(distance, math.dist(goal, self._goal))
+        move = Move(goal, max(distance / settings.max_speed, _SHORTEST))
+        self._goal, self._sent, self._arrival = goal, now, now + move.duration
+        return move
+
+
+def _is_angle(position: float) -> bool:
+    return abs(position) <= 4 * math.pi
+
+
+def _check_age(what: str, stamp: float, now: float, settings: GazeSettings) -> None:
+    if abs(now - stamp) > settings.timeout:
+        raise InputError(
+            f"the {what} is stale: its stamp is {now - stamp:.1f} s from this node's clock "
+            "(check the stamps and use_sim_time)"
+        )
+
+
+def _position_at(history: deque[tuple[float, float]], stamp: float) -> float:
+    """Interpolate; a stamp from before the first sample cannot be placed."""
+    later = history[-1]
+    for earlier in reversed(history):
+        if earlier[0] <= stamp + 1e-3:
+            return float(np.interp(stamp, (earlier[0], later[0]), (earlier[1], later[1])))
+        later = earlier
+    raise InputError("the fixation is older than the first joint state")

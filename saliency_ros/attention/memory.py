@@ -1,0 +1,124 @@
+"""Objects remembered as directions in the world, so that they outlast a turn of the head."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from saliency_ros.attention.camera import Camera
+from saliency_ros.attention.priority import Candidate, Priority
+
+_MAX_TRACKS = 64
+_MARGIN = 3.0  # cells beyond its radius within which a thing is found again
+_ALIKE = 30.0  # distance in 8-bit BGR within which two colours may be one thing's
+_WANDER = 0.4  # radians a second that a mover may have covered while it was not seen
+_CALM = 1.5  # seconds seen at rest, after which moving again is news
+_GRACE = 0.3  # seconds that an unvisited thing is kept after it was last seen
+
+
+@dataclass(eq=False)
+class Track:
+    """One object. Its ray is in the present camera frame, and turns as the camera does."""
+
+    ray: np.ndarray
+    last: Candidate
+    colour: np.ndarray
+    born: float
+    seen: float
+    visited: float = -math.inf  # when attention last left it
+    onset: float = -math.inf  # when it last began to move or to be favoured
+    rested: float = math.inf  # seconds that it has been seen without either
+    region: int = -1  # its candidate in this frame, if any
+
+    def passing(self, now: float) -> bool:
+        """Tell whether it is just entering or leaving the view, where it cannot be recognised."""
+        return self.last.sliver and (now - self.born < _GRACE or self.rested < _CALM)
+
+
+class Memory:
+    """Keeps a track for each candidate, and for each visited thing that is out of sight."""
+
+    def __init__(self) -> None:
+        self.tracks: list[Track] = []
+
+    def turn(self, rotation: np.ndarray) -> None:
+        """Follow the camera's rotation."""
+        for track in self.tracks:
+            track.ray = rotation @ track.ray
+
+    def observe(self, priority: Priority, camera: Camera, now: float, step: float) -> list[Track]:
+        """Return one track for each candidate, in their order; `camera` is the grid's."""
+        candidates = priority.candidates
+        for track in self.tracks:
+            track.region = -1
+        if not candidates:
+            return []
+        rays = camera.rays(np.array([candidate.centre for candidate in candidates]))
+        owners = self._match(priority, rays, camera, now) if self.tracks else {}
+        for index, candidate in enumerate(candidates):
+            if index not in owners:
+                owners[index] = Track(rays[index], candidate, candidate.colour, now, now)
+                self.tracks.append(owners[index])
+            track = owners[index]
+            track.ray, track.last, track.seen, track.region = rays[index], candidate, now, index
+            if not candidate.sliver:
+                track.colour = candidate.colour
+            if candidate.excited and track.rested > _CALM:
+                track.onset, track.visited = now, -math.inf
+            track.rested = (
+                0.0 if candidate.excited else track.rested + step * (not candidate.sliver)
+            )
+        return [owners[index] for index in range(len(candidates))]
+
+    def forget(self, now: float, span: float, keep: Track | None) -> None:
+        """Drop what is out of sight, unless it was visited within `span` seconds."""
+        alive = [
+            track
+            for track in self.tracks
+            if track is keep or now - track.seen <= _GRACE or now - track.visited <= span
+        ]
+        alive.sort(key=lambda track: (track is not keep, -track.seen))
+        self.tracks = alive[:_MAX_TRACKS]
+
+    def _match(
+        self, priority: Priority, rays: np.ndarray, camera: Camera, now: float
+    ) -> dict[int, Track]:
+        """Pair tracks with candidates, nearest first. A track left over joins the one it lies in."""
+        tracks, focal = self.tracks, camera.intrinsics[0]
+        known = np.array([track.ray for track in tracks])
+        angles = np.arccos(np.minimum(known @ rays.T, 1))
+        colours = np.array([item.colour for item in priority.candidates])
+        unlike = np.square(np.array([track.colour for track in tracks])[:, None] - colours)
+        alike = unlike.sum(2) < _ALIKE**2
+        near = np.array([(track.last.radius + _MARGIN) / focal for track in tracks])
+        unseen = np.array([min(now - track.seen, 1) * (track.rested < _CALM) for track in tracks])
+        costs = angles / (near[:, None] + alike * (_MARGIN / focal + _WANDER * unseen[:, None]))
+        inside = [
+            cell_at(priority.labels, pixel, -1) if ray[2] > 0 else -1
+            for ray, pixel in zip(known, camera.pixels(known), strict=True)
+        ]
+        for i, region in enumerate(inside):
+            if region >= 0:
+                costs[i, region] = min(costs[i, region], 0.99)
+        owners: dict[int, Track] = {}
+        rows, columns = np.nonzero(costs < 1)
+        # A track that has only just begun gives way to an older one that knows the same thing.
+        young = np.array([now - track.born < _GRACE for track in tracks])
+        order = np.argsort((costs + 2 * ~alike + young[:, None])[rows, columns], kind="stable")
+        for i, region in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
+            if region not in owners and tracks[i].region < 0:
+                owners[region], tracks[i].region = tracks[i], region
+        for i, (track, region) in enumerate(zip(tracks, inside, strict=True)):
+            if track.region < 0 <= region:
+                track.region = region
+                if alike[i, region] and angles[i, region] < _MARGIN / focal:
+                    track.ray = rays[region]  # two tracks of one thing must not part
+        return owners
+
+
+def cell_at(grid: np.ndarray, pixel: np.ndarray, outside: int) -> int:
+    """Read the cell nearest to (x, y)."""
+    x, y = pixel.tolist()
+    if -0.5 <= x < grid.shape[1] - 0.5 and -0.5 <= y < grid.shape[0] - 0.5:
+        return grid.item(int(y + 0.5), int(x + 0.5))
+    return outside

@@ -1,0 +1,90 @@
+"""Joining map, motion and bias into one coarse grid, and finding the candidates in it."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from saliency_ros.attention import regions
+from saliency_ros.attention.motion import ramp, typical
+from saliency_ros.maps.methods import Map
+from saliency_ros.maps.resize import resized
+from saliency_ros.settings import Settings
+
+NEUTRAL = 128  # in a bias image
+_MIN_SHARE = 0.18  # of the map's peak above its floor: anything lower is background
+_MASKED = 0.6  # with the peak forbidden, what is left is not stretched from lower than this
+_EXCITING = 0.5  # what motion, or bias beyond neutral, must add to a candidate to excite it
+
+
+class Candidate(NamedTuple):
+    """Something worth a look, in cells of the grid."""
+
+    centre: np.ndarray
+    radius: float
+    strength: float
+    colour: np.ndarray
+    excited: bool  # it moves, or the bias favours it
+    sliver: bool  # it only just shows at the frame's edge
+
+
+class Priority(NamedTuple):
+    """The grid, each cell's candidate or -1, and the candidates."""
+
+    grid: np.ndarray
+    labels: np.ndarray
+    candidates: list[Candidate]
+
+
+def bias_weights(bias: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Turn an 8-bit bias of any size into weights: 0 forbids, 128 is 1, and 255 nearly 4."""
+    size = (shape[1], shape[0])
+    weights = (cv2.resize(bias, size, interpolation=cv2.INTER_AREA) / np.float32(NEUTRAL)) ** 2
+    # A forbidden area grows by a cell, or the rim that blurring gives it would draw the eye.
+    forbidden = cv2.resize(cv2.compare(bias, 0, cv2.CMP_EQ), size, interpolation=cv2.INTER_AREA)  # type: ignore[call-overload]
+    weights[cv2.dilate(forbidden, np.ones((3, 3), np.uint8)) > 0] = 0
+    return weights
+
+
+def prioritise(
+    saliency: Map, motion: np.ndarray, weights: np.ndarray, bgr: np.ndarray, settings: Settings
+) -> Priority:
+    """Everything but the map comes at the grid's size."""
+    minimum = settings.fixation.min_contrast
+    contrast = resized(saliency.contrast, motion.shape)
+    static = resized(saliency.values, motion.shape)
+    allowed = (weights > 0).astype(np.float32)
+    floor = typical(static)
+    static = _blur(np.maximum(static - floor, 0) * allowed)
+    # A rise that is small in Lab units is not stretched to 1: that is how noise looks.
+    rise = float(contrast.max()) - typical(contrast)
+    top = max(float(static.max()), _MASKED * (1 - floor), 1e-6)
+    static *= min(1.0, (rise / max(minimum, 0.5)) ** 2) / top
+    # Motion needs something to see, or the place that a thing has just left would count.
+    moving = _blur(motion * ramp(contrast, minimum / 2)) * np.float32(settings.motion.weight)
+    # Flow spills over an object's outline, so it counts twice as much where the map agrees.
+    heights = (static + moving * (0.5 + 0.5 * static)) * allowed
+    grid = heights * weights
+    visible = cv2.dilate(contrast, None) >= minimum  # type: ignore[call-overload]
+    labels = regions.label(heights, visible & (np.maximum(heights, grid) >= _MIN_SHARE))
+    features = np.empty((*motion.shape, 4), np.float32)
+    # A plain thing shows motion only at its outline, so that is spread towards its core.
+    excitement = cv2.dilate(moving, np.ones((7, 7), np.uint8)) + np.maximum(weights - 1, 0)
+    features[..., :3], features[..., 3] = bgr, excitement
+    bottom, right = grid.shape[0] - 1, grid.shape[1] - 1
+    candidates = [
+        Candidate(
+            row[: regions.PEAK],
+            (row[regions.AREA] / np.pi) ** 0.5,
+            float(row[regions.PEAK]),
+            row[regions.FEATURES : -1],
+            bool(row[-1] >= _EXCITING),
+            not (1 <= row[regions.X] <= right - 1 and 1 <= row[regions.Y] <= bottom - 1),
+        )
+        for row in regions.measure(labels, grid, features)
+    ]
+    return Priority(grid, labels, candidates)
+
+
+def _blur(grid: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(grid, (5, 5), 1, borderType=cv2.BORDER_REPLICATE)

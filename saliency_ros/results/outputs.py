@@ -1,0 +1,29 @@
+"""What each output topic holds for a result, for the node and for recorded bags alike."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from saliency_ros.pipeline import Result
+from saliency_ros.results.overlay import Overlay
+from saliency_ros.settings import Settings
+
+POINT_TOPICS = ("saliency/fixation", "saliency/fixation_pixel", "saliency/shift")
+IMAGE_TOPICS = ("saliency/map", "saliency/priority", "saliency/overlay")
+LGOH_TOPIC = "saliency/lgoh/map"
+
+
+def points(result: Result, settings: Settings) -> dict[str, Iterable[float]]:
+    """Return the (x, y, z) of each point topic that has one for this frame."""
+    fixation = result.fixation
+    if fixation is None:
+        return {}
+    point = fixation.ray * settings.fixation.distance
+    values = (point, (fixation.u, fixation.v, fixation.strength), point)
+    return dict(zip(POINT_TOPICS, values[: 2 + fixation.shift], strict=False))
+
+
+def images(result: Result, overlay: Overlay) -> dict[str, Callable[[], np.ndarray]]:
+    """Return a function for each image topic, so that only the wanted ones are built."""
+    makers = (result.map_image, result.priority_image, lambda: overlay.draw(result))
+    return dict(zip(IMAGE_TOPICS, makers, strict=True))

@@ -1,0 +1,96 @@
+"""What the simulated head sees: a panorama over yaw and pitch, in degrees."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from saliency_ros.maps.resize import fitted
+
+PIXELS_PER_DEGREE = 10
+_SHAPE = (100 * PIXELS_PER_DEGREE, 180 * PIXELS_PER_DEGREE)
+_COLOURS = ((50, 50, 215), (70, 165, 45), (205, 110, 40), (20, 185, 245), (165, 60, 160))
+_ORBIT = 3.5  # degrees
+_ORBIT_RATE = 3.5  # radians a second, which makes 12° a second
+
+
+@dataclass(frozen=True)
+class Thing:
+    """A polygon, or a disc if it has many corners. It circles from `starts` seconds on."""
+
+    yaw: float
+    pitch: float
+    radius: float
+    colour: tuple[int, int, int]
+    corners: int
+    starts: float = math.inf
+
+    def place(self, time: float) -> tuple[float, float]:
+        """Return its (yaw, pitch) in degrees."""
+        phase = _ORBIT_RATE * max(time - self.starts, 0)
+        return self.yaw + _ORBIT * math.sin(phase), self.pitch + _ORBIT * (1 - math.cos(phase))
+
+
+class Scene:
+    """A backdrop with things on it."""
+
+    def __init__(self, backdrop: np.ndarray, things: tuple[Thing, ...] = ()) -> None:
+        self.things = things
+        self._backdrop, self._canvas = backdrop, backdrop.copy()
+        self._painted: list[tuple[slice, slice]] = []
+
+    def to_pixels(self, yaw: np.ndarray | float, pitch: np.ndarray | float) -> np.ndarray:
+        """Return (x, y) in the panorama along a last axis."""
+        height, width = self._canvas.shape[:2]
+        x, y = width / 2 - yaw * PIXELS_PER_DEGREE, height / 2 + pitch * PIXELS_PER_DEGREE
+        return np.stack([x, y], -1)
+
+    def panorama(self, time: float) -> np.ndarray:
+        """Return the scene at a time in seconds. The array is reused by the next call."""
+        for box in self._painted:
+            self._canvas[box] = self._backdrop[box]
+        self._painted = []
+        for thing in self.things:
+            turns = (np.arange(thing.corners) + 0.5) * 2 * np.pi / thing.corners
+            yaw, pitch = thing.place(time)
+            outline = self.to_pixels(
+                yaw + thing.radius * np.sin(turns), pitch + thing.radius * np.cos(turns)
+            )
+            points = np.rint(outline * 16).astype(np.int32)
+            cv2.fillConvexPoly(self._canvas, points, thing.colour, cv2.LINE_AA, shift=4)
+            (left, top), (right, bottom) = outline.min(0).astype(int), outline.max(0).astype(int)
+            self._painted.append(np.s_[top - 3 : bottom + 4, left - 3 : right + 4])
+        return self._canvas
+
+
+def drawn_scene(seed: int = 0, mover_starts: float = 0.0) -> Scene:
+    """Put five things on a plastered wall, too far apart for one view. One of them moves."""
+    random = np.random.RandomState(seed)
+    plaster = sum(
+        cv2.resize(
+            random.randn(*fitted(_SHAPE, cells)), _SHAPE[::-1], interpolation=cv2.INTER_CUBIC
+        )
+        * depth
+        for cells, depth in ((20, 1.5), (110, 2.5))
+    )
+    wall = np.clip(np.asarray(plaster)[..., None] + (188, 196, 202), 0, 255).astype(np.uint8)
+    mover, colours = random.randint(5), random.permutation(5)
+    things = tuple(
+        Thing(
+            yaw=17 * (2 - i) + random.uniform(-1.5, 1.5),
+            pitch=random.uniform(-9, 9) - _ORBIT * (i == mover),
+            radius=random.uniform(2.6, 3.8),
+            colour=_COLOURS[colours[i]],
+            corners=(48, 4, 6, 48, 5)[colours[i]],
+            starts=mover_starts if i == mover else math.inf,
+        )
+        for i in range(5)
+    )
+    return Scene(wall, things)
+
+
+def photo_scene(bgr: np.ndarray) -> Scene:
+    """Spread a photo over 100° of the view."""
+    height, width = fitted(bgr.shape, 100 * PIXELS_PER_DEGREE)
+    return Scene(cv2.resize(bgr, (width, height), interpolation=cv2.INTER_AREA))

@@ -1,0 +1,72 @@
+"""Pipeline, gaze and the simulated head in one loop, with no ROS and no wall clock."""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from saliency_ros.attention.camera import yaw_pitch
+from saliency_ros.attention.gaze import Gaze, GazeSettings, head_rotation
+from saliency_ros.frames.arrays import Frame
+from saliency_ros.pipeline import Pipeline
+from saliency_ros.settings import Settings
+from saliency_ros.simulation.head import Head
+
+RATE = 30
+EPOCH = 100.0
+
+
+class Sample(NamedTuple):
+    """One frame. Angles are degrees; `target` indexes the scene's things, or is None."""
+
+    time: float
+    head: np.ndarray
+    target: int | None
+    fixated: bool
+    shift: bool
+    visible: set
+
+
+def thing_at(scene, time, joints, ray):
+    direction = np.degrees(yaw_pitch(head_rotation(*joints) @ ray))
+    for index, thing in enumerate(scene.things):
+        if np.hypot(*(direction - thing.place(time))) <= thing.radius:
+            return index
+    return None
+
+
+def wholly_visible(scene, time, joints, camera):
+    found = set()
+    for index, thing in enumerate(scene.things):
+        ray = head_rotation(*joints).T @ head_rotation(*np.radians(thing.place(time)))[:, 2]
+        u, v = camera.pixels(ray)[0]
+        margin = 1.3 * np.radians(thing.radius) * camera.intrinsics[0]
+        if margin < u < camera.width - margin and margin < v < camera.height - margin:
+            found.add(index)
+    return found
+
+
+def run(scene, seconds, image_delay=3, command_delay=0, settings=Settings()):
+    """Delays are in frames."""
+    head, pipeline, gaze, limits = Head(scene), Pipeline(), Gaze(), GazeSettings()
+    names = (limits.pan.joint, limits.tilt.joint)
+    frames, moves, samples = deque(), deque([None] * command_delay), []
+    for tick in range(round(seconds * RATE)):
+        now = tick / RATE
+        head.advance(now)
+        gaze.see_joints(EPOCH + now, names, head.joints, limits)
+        frames.append((now, head.joints, head.look()))
+        if len(frames) <= image_delay:
+            continue
+        time, joints, image = frames.popleft()
+        fixation = pipeline.step(Frame(image, round((EPOCH + time) * 1e9)), settings).fixation
+        if fixation:
+            gaze.see_fixation(EPOCH + time, fixation.ray)
+        moves.append(gaze.step(EPOCH + now, limits))
+        if move := moves.popleft():
+            head.command(move)
+        target = fixation and thing_at(scene, time, joints, fixation.ray)
+        shift = bool(fixation and fixation.shift)
+        visible = wholly_visible(scene, time, joints, head.camera)
+        samples.append(Sample(time, np.degrees(joints), target, bool(fixation), shift, visible))
+    return samples

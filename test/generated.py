@@ -1,0 +1,37 @@
+"""The files that follow from the parameter definitions. `make docs` rewrites them."""
+
+import re
+from pathlib import Path
+
+from saliency_ros.attention.gaze import GazeSettings
+from saliency_ros.parameter_file import parameters_text
+from saliency_ros.parameters import definitions
+from saliency_ros.settings import Settings
+from saliency_ros.simulation.head import HeadSettings
+
+ROOT = Path(__file__).parents[1]
+
+
+def table(kind):
+    rows = ["| Parameter | Default | Allowed | Meaning |", "|---|---|---|---|"]
+    for name, item in definitions(kind).items():
+        default = str(item.default).lower()
+        rows.append(f"| `{name}` | `{default}` | {item.allowed} | {item.description} |")
+    return "\n".join(rows) + "\n"
+
+
+def expected_files():
+    page = ROOT / "docs/interface.md"
+    tables = (table(kind) for kind in (Settings, GazeSettings, HeadSettings))
+    return {
+        ROOT / "config/saliency.yaml": parameters_text(Settings()),
+        ROOT / "config/gaze.yaml": parameters_text(GazeSettings()),
+        page: re.sub(
+            r"\| Parameter \|.*\n(\|.*\n)+", lambda _: next(tables), page.read_text("utf-8")
+        ),
+    }
+
+
+if __name__ == "__main__":
+    for path, text in expected_files().items():
+        path.write_text(text, "utf-8")
