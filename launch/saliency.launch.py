@@ -1,0 +1,117 @@
+"""Start a saliency node for each camera, and on request the gaze node and RViz."""
+
+import re
+from pathlib import Path, PurePosixPath
+
+from ament_index_python.packages import get_package_share_directory
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch_ros.actions import Node
+
+PACKAGE = "saliency_ros"
+CONFIG = Path(get_package_share_directory(PACKAGE), "config")
+SWITCH = ["true", "false", "True", "False"]
+
+# Name, default and description. An empty default leaves the choice to the parameter file.
+ARGUMENTS = (
+    ("image", "image", "The camera's image topic; several, with commas, start a node each"),
+    ("camera_info", "", "The CameraInfo topic, if it is not the sibling of a single `image`"),
+    ("image_transport", "", "raw or compressed; overrides the parameter file"),
+    ("method", "", "rcs, rcs_sampled, lgoh or figure_ground; overrides the parameter file"),
+    ("params_file", str(CONFIG / "saliency.yaml"), "The saliency node's parameter file"),
+    ("namespace", "", "The namespace of all nodes"),
+    ("use_sim_time", "false", "Take time from /clock"),
+    ("log_level", "info", "The nodes' log level"),
+    ("gaze", "false", "Also start the gaze node, which MOVES THE HEAD, for the first camera"),
+    ("gaze_params_file", str(CONFIG / "gaze.yaml"), "The gaze node's parameter file"),
+    ("joint_states", "/joint_states", "Where the gaze node reads the head's joints"),
+    ("joint_trajectory", "joint_trajectory", "The head controller's command topic"),
+    ("rviz", "false", "Also start RViz on the first camera's outputs"),
+    ("rviz_frame", "camera_optical_frame", "RViz's fixed frame: the images' frame_id will do"),
+)
+
+
+def camera_namespaces(topics: list[str]) -> list[str]:
+    """Name each of several cameras by its topic's folder, or whole topic where folders repeat."""
+    if len(topics) == 1:
+        return [""]
+    folders = [str(PurePosixPath("/", topic).parent).strip("/") for topic in topics]
+    return folders if len(set(folders)) == len(topics) else [topic.strip("/") for topic in topics]
+
+
+def existing(path: str) -> str:
+    """Refuse a missing file. launch_ros would only warn, and start with other values than meant."""
+    file = Path(path).expanduser()
+    if not file.is_file():
+        raise FileNotFoundError(f"the parameter file {path} does not exist")
+    return str(file)
+
+
+def nodes(context: LaunchContext) -> list[Action]:
+    """Make the nodes that the arguments ask for."""
+    given = {name: context.launch_configurations[name] for name, _, _ in ARGUMENTS}
+    topics = list(dict.fromkeys(re.findall(r"[^,\s]+", given["image"])))
+    if not topics:
+        raise ValueError("image:= names no topic")
+    if given["camera_info"] and len(topics) > 1:
+        raise ValueError("camera_info:= needs a single image topic; several use their siblings")
+    root = PurePosixPath(
+        context.launch_configurations.get("ros_namespace", "/"), given["namespace"]
+    )
+    spaces = [str(root / name) for name in camera_namespaces(topics)]
+    clock = {"use_sim_time": given["use_sim_time"].lower() == "true"}
+    chosen = {name: given[name] for name in ("image_transport", "method") if given[name]}
+    common = {"output": "screen", "ros_arguments": ["--log-level", given["log_level"]]}
+    info = [("camera_info", given["camera_info"])] if given["camera_info"] else []
+
+    actions: list[Action] = [
+        Node(
+            package=PACKAGE,
+            executable="saliency_node",
+            name="saliency",
+            namespace=space,
+            parameters=[existing(given["params_file"]), {**clock, **chosen}],
+            remappings=[("image", str(root / topic)), *info],
+            **common,
+        )
+        for topic, space in zip(topics, spaces, strict=True)
+    ]
+    if given["gaze"].lower() == "true":
+        actions.append(
+            Node(
+                package=PACKAGE,
+                executable="gaze_node",
+                name="gaze",
+                namespace=spaces[0],
+                parameters=[existing(given["gaze_params_file"]), clock],
+                remappings=[
+                    (n, str(root / given[n])) for n in ("joint_states", "joint_trajectory")
+                ],
+                **common,
+            )
+        )
+    if given["rviz"].lower() == "true":
+        actions.append(
+            Node(
+                package="rviz2",
+                executable="rviz2",
+                namespace=spaces[0],
+                arguments=["-d", str(CONFIG / "saliency.rviz"), "-f", given["rviz_frame"]],
+                parameters=[clock],
+            )
+        )
+    return actions
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Declare the arguments, which `ros2 launch --show-args` lists."""
+    declarations = [
+        DeclareLaunchArgument(
+            name,
+            default_value=default,
+            description=about,
+            choices=SWITCH if default == "false" else None,
+        )
+        for name, default, about in ARGUMENTS
+    ]
+    return LaunchDescription([*declarations, OpaqueFunction(function=nodes)])

@@ -1,0 +1,3 @@
+"""The ROS nodes: the only code that imports rclpy."""
+
+READY = "saliency is ready for frames"

@@ -1,0 +1,131 @@
+"""The environment that DDS reads at start-up: one profile for large frames, and confinement.
+
+Fast DDS's default shared-memory segment is smaller than a VGA frame, so a best-effort image is
+overwritten before it is read. The segment belongs to the sender, out of our reach. The profile
+therefore announces only UDP addresses for incoming data, with the largest receive buffer allowed,
+and sends our own images through a large segment. Discovery is left as it is.
+"""
+
+import contextlib
+import os
+import random
+import socket
+import tempfile
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+AMPLE_BUFFER = 4 * 2**20  # bytes; enough for a VGA frame's burst several times over
+BUFFER_VARIABLE = "SALIENCY_ROS_RECEIVE_BUFFER"  # asks for less than the system allows
+
+_PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
+_USER_VARIABLES = (*_PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS")
+_USER_FILES = ("DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml")
+_REACHING_OUT = (
+    *_USER_VARIABLES,
+    "FASTDDS_ENVIRONMENT_FILE",
+    "ROS_STATIC_PEERS",
+    "ROS_DISCOVERY_SERVER",
+    "CYCLONEDDS_URI",
+)
+_PROFILE = """<?xml version="1.0" encoding="UTF-8"?>
+<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
+  <transport_descriptors>
+    <transport_descriptor>
+      <transport_id>saliency_udp</transport_id>
+      <type>UDPv4</type>
+      <receiveBufferSize>{buffer}</receiveBufferSize>
+      {interfaces}
+    </transport_descriptor>
+    <transport_descriptor>
+      <transport_id>saliency_shm</transport_id>
+      <type>SHM</type>
+      <segment_size>33554432</segment_size>
+    </transport_descriptor>
+  </transport_descriptors>
+  <participant profile_name="saliency_ros" is_default_profile="true">
+    <rtps>
+      <defaultUnicastLocatorList><locator><udpv4/></locator>{spare}</defaultUnicastLocatorList>
+      <userTransports>
+        <transport_id>saliency_udp</transport_id>
+        <transport_id>saliency_shm</transport_id>
+      </userTransports>
+      <useBuiltinTransports>false</useBuiltinTransports>
+    </rtps>
+  </participant>
+</profiles>
+"""
+_SPARE = "<locator><udpv4><address>127.0.0.1</address><port>{}</port></udpv4></locator>"
+_LOOPBACK_ONLY = "<interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>"
+
+
+def users_profile() -> str | None:
+    """Name the variable or file by which the user has configured Fast DDS, if any."""
+    found = [name for name in _USER_VARIABLES if os.environ.get(name)]
+    if os.environ.get("SKIP_DEFAULT_XML_FILE") != "1":
+        found += [name for name in _USER_FILES if Path(name).exists()]
+    return found[0] if found else None
+
+
+def receive_buffer() -> int:
+    """Return the bytes of UDP receive buffer to ask for, which Linux will grant."""
+    wanted = int(os.environ.get(BUFFER_VARIABLE) or 64 * 2**20)
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, wanted)
+        return probe.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF) // 2  # reported doubled
+
+
+def profile() -> str:
+    """Return the profile's XML for this machine."""
+    buffer, spare = receive_buffer(), ""
+    if buffer < AMPLE_BUFFER:
+        # A small buffer overflows before its reader wakes. With two more loopback ports a local
+        # camera sends each fragment three times, which paces it and gives three buffers.
+        with socket.socket(type=socket.SOCK_DGRAM) as a, socket.socket(type=socket.SOCK_DGRAM) as b:
+            for probe in (a, b):
+                probe.bind(("127.0.0.1", 0))
+                spare += _SPARE.format(probe.getsockname()[1])
+    # Humble confines discovery through its own transport's interfaces, so ours must do the same.
+    interfaces = _LOOPBACK_ONLY if os.environ.get("ROS_LOCALHOST_ONLY") == "1" else ""
+    if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST":
+        interfaces += "<maxInitialPeersRange>32</maxInitialPeersRange>"  # as rmw_fastrtps sets it
+    return _PROFILE.format(buffer=buffer, spare=spare, interfaces=interfaces)
+
+
+@contextlib.contextmanager
+def large_frames() -> Iterator[None]:
+    """Apply the profile to the first node made inside this block, unless the user has one."""
+    if users_profile():
+        yield
+        return
+    # Kilted (rclpy 9) has Fast DDS 3, which renamed the variable and warns of the old name.
+    variable = _PROFILE_VARIABLES[int(version("rclpy").split(".")[0]) < 9]
+    with tempfile.NamedTemporaryFile("w", prefix="saliency_dds_", suffix=".xml") as file:
+        file.write(profile())
+        file.flush()
+        os.environ[variable] = file.name
+        try:
+            yield
+        finally:
+            del os.environ[variable]
+
+
+def localhost_only() -> dict[str, str | None]:
+    """Return the changes to the environment that keep ROS on this machine; None unsets."""
+    changes: dict[str, str | None] = dict.fromkeys(_REACHING_OUT)
+    changes["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    changes["SKIP_DEFAULT_XML_FILE"] = "1"
+    if os.environ.get("ROS_DISTRO") == "humble":
+        changes["ROS_LOCALHOST_ONLY"] = "1"
+    return changes
+
+
+def confine() -> None:
+    """Keep this process and its children on this machine, and out of a robot's own domain."""
+    taken = os.environ.get("ROS_DOMAIN_ID")
+    domain = random.SystemRandom().choice([str(n) for n in range(60, 101) if str(n) != taken])
+    for name, value in {**localhost_only(), "ROS_DOMAIN_ID": domain}.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value

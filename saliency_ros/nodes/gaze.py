@@ -1,0 +1,74 @@
+"""The gaze node: fixations in, trajectories for a pan-tilt head out."""
+
+from collections.abc import Mapping
+
+from geometry_msgs.msg import PointStamped
+from rclpy.duration import Duration
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import JointState
+from std_srvs.srv import SetBool
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+from saliency_ros.attention.gaze import Gaze, GazeSettings, Move
+from saliency_ros.frames.topics import nanoseconds
+from saliency_ros.nodes.diagnostics import Diagnostics, Trouble
+from saliency_ros.nodes.settings import LiveSettings
+
+
+class GazeNode(Node):
+    """Turns the head to each fixation, within its limits."""
+
+    def __init__(self) -> None:
+        super().__init__("gaze")
+        self._settings = LiveSettings(self, GazeSettings())
+        self._gaze, self._enabled, self._commands = Gaze(), True, 0
+        self._publisher = self.create_publisher(JointTrajectory, "joint_trajectory", 1)
+        any_publisher = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+        self.create_subscription(
+            PointStamped, "saliency/fixation", self._on_fixation, any_publisher
+        )
+        self.create_subscription(JointState, "joint_states", self._on_joints, any_publisher)
+        self.create_service(SetBool, "~/enable", self._on_enable)
+        Diagnostics(self, self._report)
+
+    def _now(self) -> float:
+        return self.get_clock().now().nanoseconds / 1e9
+
+    def _on_fixation(self, message: PointStamped) -> None:
+        if self._enabled:
+            point = message.point
+            self._gaze.see_fixation(nanoseconds(message) / 1e9, (point.x, point.y, point.z))
+            self._send(self._gaze.step(self._now(), self._settings.value))
+
+    def _on_joints(self, message: JointState) -> None:
+        settings = self._settings.value
+        self._gaze.see_joints(nanoseconds(message) / 1e9, message.name, message.position, settings)
+        self._send(self._gaze.step(self._now(), settings))
+
+    def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
+        self._enabled = request.data
+        if not self._enabled:
+            self._send(self._gaze.halt(self._now(), self._settings.value))
+        response.success, response.message = True, "enabled" if self._enabled else "disabled"
+        return response
+
+    def _send(self, move: Move | None) -> None:
+        if move is None:
+            return
+        settings = self._settings.value
+        point = JointTrajectoryPoint(
+            positions=move.goal.tolist(), time_from_start=Duration(seconds=move.duration).to_msg()
+        )
+        # The stamp stays zero, which means now; with the image's, the move would end in the past.
+        names = [settings.pan.joint, settings.tilt.joint]
+        self._publisher.publish(JointTrajectory(joint_names=names, points=[point]))
+        self._commands += 1
+
+    def _report(self) -> tuple[list[Trouble], Mapping[str, object]]:
+        troubles = []
+        if self._enabled and self._gaze.status:
+            troubles.append(Trouble("still", f"holding still: {self._gaze.status}"))
+        if not self._publisher.get_subscription_count():
+            troubles.append(Trouble("unheard", f"no controller on {self._publisher.topic_name}"))
+        return troubles, {"enabled": self._enabled, "commands": self._commands}

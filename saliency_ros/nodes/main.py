@@ -1,0 +1,89 @@
+"""The life of a node's process, from signals to exit code. Slow imports wait until signals are set."""
+
+import importlib
+import os
+import signal
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable
+from typing import NoReturn
+
+from saliency_ros.errors import InputError
+from saliency_ros.nodes.dds import large_frames
+
+NODES = {
+    "saliency": "SaliencyNode",
+    "gaze": "GazeNode",
+    "sim_head": "SimHeadNode",
+    "echo": "EchoNode",
+}
+
+
+def saliency_node() -> NoReturn:
+    """Entry point of `saliency_node`."""
+    run("saliency")
+
+
+def gaze_node() -> NoReturn:
+    """Entry point of `gaze_node`."""
+    run("gaze")
+
+
+def sim_head_node() -> NoReturn:
+    """Entry point of `sim_head_node`."""
+    run("sim_head")
+
+
+def run(name: str) -> NoReturn:
+    """Spin one of NODES until SIGINT or SIGTERM."""
+    _on_signal(lambda: os._exit(0))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    import cv2
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+
+    cv2.setNumThreads(1)  # `threads` alone decides how many cores a map takes
+    kind = getattr(importlib.import_module(f"saliency_ros.nodes.{name}"), NODES[name])
+    signalled: list[bool] = []
+    _on_signal(lambda: signalled.append(True))
+    try:
+        with large_frames():
+            start_ros()
+            node = kind()
+    except (InputError, RuntimeError) as error:  # RuntimeError: rcl's own refusal of arguments
+        print(f"{name}: cannot start: {error}", file=sys.stderr)
+        rclpy.try_shutdown()
+        sys.exit(2)
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    while not signalled:
+        try:
+            executor.spin_once(timeout_sec=0.1)
+        except Exception:  # one message that cannot be read must not end the node
+            node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5)
+    node.destroy_node()
+    rclpy.try_shutdown()
+    # A worker may be inside a kernel or the compiler, and cannot be interrupted or waited for.
+    sys.stdout.flush()
+    os._exit(0)
+
+
+def start_ros() -> None:
+    """Initialise rclpy and leave signals to us. A user with no home logs to a temporary folder."""
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
+    if not {"ROS_LOG_DIR", "ROS_HOME"} & set(os.environ):
+        if not os.access(os.path.expanduser("~"), os.W_OK):
+            os.environ["ROS_LOG_DIR"] = tempfile.mkdtemp(prefix="saliency_log_")
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+
+
+def _on_signal(action: Callable[[], object]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: action())
+
+
+if __name__ == "__main__":
+    run(sys.argv.pop(1))

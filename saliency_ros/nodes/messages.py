@@ -1,0 +1,25 @@
+"""Arrays and points as messages."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from cv_bridge import CvBridge
+from geometry_msgs.msg import Point, PointStamped
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+_BRIDGE = CvBridge()
+
+
+def image_message(array: np.ndarray, header: Header) -> Image:
+    """Wrap 8-bit grey or BGR."""
+    # Naming the encoding would call cv_bridge's compiled part, which needs the NumPy it was built with.
+    message = _BRIDGE.cv2_to_imgmsg(array, "passthrough")
+    message.encoding, message.header = "mono8" if array.ndim == 2 else "bgr8", header
+    return message
+
+
+def point_message(point: Iterable[float], header: Header) -> PointStamped:
+    """Wrap (x, y, z)."""
+    x, y, z = map(float, point)
+    return PointStamped(header=header, point=Point(x=x, y=y, z=z))

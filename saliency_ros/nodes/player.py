@@ -1,0 +1,73 @@
+"""A camera that plays messages to a node, and times the fixations that come back."""
+
+import time
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from geometry_msgs.msg import PointStamped
+from sensor_msgs.msg import CompressedImage, Image
+
+from saliency_ros.frames.topics import nanoseconds
+from saliency_ros.nodes.probe import Probe
+
+
+class Playback(NamedTuple):
+    """How many frames were sent, and the milliseconds until each answer."""
+
+    sent: int
+    latencies: list[float]
+
+    @property
+    def answered(self) -> float:
+        """The share of the frames that gave a fixation."""
+        return len(self.latencies) / max(self.sent, 1)
+
+    def latency(self, percentile: float = 50) -> float:
+        """Return a percentile of the latency in milliseconds, or NaN without answers."""
+        return float(np.percentile(self.latencies, percentile)) if self.latencies else float("nan")
+
+
+class Player:
+    """Stamps each frame as it is sent."""
+
+    def __init__(self, probe: Probe, reliable: bool = True, compressed: bool = False) -> None:
+        self._probe = probe
+        kind, topic = (CompressedImage, "image/compressed") if compressed else (Image, "image")
+        self._camera = probe.publisher(kind, topic, reliable)
+        self._answers = probe.listen(PointStamped, "saliency/fixation_pixel", self._on_answer)
+        self._sent: dict[int, float] = {}
+        self._latencies: list[float] = []
+
+    def connect(self) -> None:
+        """Wait until the node listens and can be heard."""
+        self._probe.until(self._camera.get_subscription_count, what="the node to subscribe")
+        self._probe.wait(0.5)
+
+    def play(
+        self, messages: Iterable[Any], rate: float, each: Callable[[], object] | None = None
+    ) -> Playback:
+        """Send messages at `rate` Hz, calling `each` after every one, and wait for the last answers."""
+        self._sent, self._latencies, sent = {}, [], 0
+        due = time.monotonic()
+        for message in messages:
+            self._probe.wait(due - time.monotonic())
+            message.header = self._probe.header()
+            self._sent[nanoseconds(message)] = time.monotonic()
+            self._camera.publish(message)
+            sent += 1
+            due = max(due + 1 / rate, time.monotonic() + 0.5 / rate)  # no bursts to catch up
+            if each:
+                each()
+            self._probe.wait(0.5 / rate if self._sent else 0)
+        self._probe.wait(0.3)
+        return Playback(sent, self._latencies)
+
+    def close(self) -> None:
+        """Let the camera die."""
+        self._probe.node.destroy_publisher(self._camera)
+        self._probe.node.destroy_subscription(self._answers)
+
+    def _on_answer(self, message: PointStamped) -> None:
+        if sent := self._sent.pop(nanoseconds(message), None):
+            self._latencies.append(1e3 * (time.monotonic() - sent))

@@ -1,0 +1,146 @@
+"""The saliency node. The executor only hands frames over, so parameter calls never wait for a map."""
+
+import time
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from geometry_msgs.msg import PointStamped
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from saliency_ros.errors import InputError
+from saliency_ros.frames.arrays import Frame
+from saliency_ros.frames.encodings import decode
+from saliency_ros.frames.topics import nanoseconds
+from saliency_ros.jit import compiled_kernels
+from saliency_ros.nodes import READY
+from saliency_ros.nodes.camera_input import CameraInput
+from saliency_ros.nodes.diagnostics import Diagnostics, Trouble, steady_timer
+from saliency_ros.nodes.health import Health
+from saliency_ros.nodes.matching import MatchingSubscription, overridable
+from saliency_ros.nodes.messages import image_message, point_message
+from saliency_ros.nodes.settings import LiveSettings
+from saliency_ros.nodes.worker import NewestWorker
+from saliency_ros.pipeline import Pipeline, lgoh_image, warm_up
+from saliency_ros.results import outputs
+from saliency_ros.results.overlay import Overlay
+from saliency_ros.settings import Settings
+
+
+class _Arrival(NamedTuple):
+    message: Any
+    time: float
+
+
+class SaliencyNode(Node):
+    """Subscribes to a camera and publishes maps and fixations."""
+
+    def __init__(self) -> None:
+        super().__init__("saliency")
+        self._settings = LiveSettings(self, Settings())
+        self._pipeline, self._overlay, self._health = Pipeline(), Overlay(), Health()
+        self._warm, self._camera_source = False, "none yet"
+        self._outputs = {
+            topic: self._advertise(PointStamped, topic, 10) for topic in outputs.POINT_TOPICS
+        }
+        for topic in (*outputs.IMAGE_TOPICS, outputs.LGOH_TOPIC):
+            self._outputs[topic] = self._advertise(Image, topic, 2)
+        self._diagnostics = Diagnostics(self, self._report)
+        self._worker = NewestWorker("saliency", self._process, self._failed)
+        self._lgoh_worker = NewestWorker("lgoh", self._process_lgoh, self._failed)
+        self._camera = CameraInput(self, self._settings.value.image_transport, self._on_frame)
+        bias = self.resolve_topic_name("saliency/bias")
+        self._bias = MatchingSubscription(self, Image, bias, self._on_bias, latched=True)
+        steady_timer(self, 0.1, self._poll)
+        self._worker.submit(None)
+
+    def destroy_node(self) -> None:
+        """Stop the workers first, or they would report the closed publishers as failures."""
+        self._worker.close()
+        self._lgoh_worker.close()
+        super().destroy_node()
+
+    def _advertise(self, kind: Any, topic: str, depth: int) -> Any:
+        options = overridable(self, topic, "publisher")
+        return self.create_publisher(
+            kind, topic, QoSProfile(depth=depth), qos_overriding_options=options
+        )
+
+    def _poll(self) -> None:
+        self._camera.poll(self._settings.value.image_transport)
+        self._bias.poll()
+
+    def _on_frame(self, message: Any) -> None:
+        self._health.count("received")
+        # A frame from before the kernels were ready would be seconds old when its turn came.
+        if not self._warm or self._worker.submit(_Arrival(message, time.monotonic())):
+            self._health.count("dropped")
+
+    def _on_bias(self, message: Image) -> None:
+        try:
+            self._pipeline.set_bias(decode(message), nanoseconds(message))
+        except InputError as error:
+            self._complain(Trouble("bias", f"refused a bias image on {self._bias.topic}: {error}"))
+
+    def _process(self, arrival: _Arrival | None) -> None:
+        """On the worker: None is the first job, to get the kernels ready."""
+        if arrival is None:
+            self._warm_up()
+            return
+        message, settings, camera = arrival.message, self._settings.value, self._camera
+        try:
+            frame = Frame(decode(message), nanoseconds(message), camera.info, camera.rectified)
+            result = self._pipeline.step(frame, settings)
+        except InputError as error:
+            self._health.count("refused")
+            self._complain(Trouble("refused", f"refused a frame on {camera.images.topic}: {error}"))
+            return
+        for topic, point in outputs.points(result, settings).items():
+            self._outputs[topic].publish(point_message(point, message.header))
+        self._health.processed(time.monotonic() - arrival.time)
+        self._health.count("fixations", result.fixation is not None)
+        self._overlay.follow(result)
+        for topic, make in outputs.images(result, self._overlay).items():
+            if self._outputs[topic].get_subscription_count():
+                self._outputs[topic].publish(image_message(make(), message.header))
+        if self._pipeline.lgoh_is_due(settings):
+            self._lgoh_worker.submit((frame.bgr, message.header))
+        self._camera_source = "camera.horizontal_fov" if frame.info is None else "CameraInfo"
+        if result.camera_note:
+            self._complain(Trouble("camera", result.camera_note))
+
+    def _process_lgoh(self, job: tuple[np.ndarray, Header]) -> None:
+        (bgr, header), publisher = job, self._outputs[outputs.LGOH_TOPIC]
+        if publisher.get_subscription_count():
+            publisher.publish(image_message(lgoh_image(bgr, self._settings.value), header))
+            self._health.count("lgoh")
+
+    def _warm_up(self) -> None:
+        try:
+            warm_up()
+        finally:  # if it failed, frames fail too, and each of those is reported
+            self._warm = True
+        print(READY, flush=True)  # not logged, since replay.launch.py waits for it at any log level
+
+    def _failed(self, trace: str) -> None:
+        self._health.count("failures")
+        self.get_logger().error(trace, throttle_duration_sec=10)
+        self._complain(Trouble("failure", f"a worker failed: {trace.splitlines()[-1]}", error=True))
+
+    def _complain(self, trouble: Trouble) -> None:
+        self._health.note(trouble)
+        self._diagnostics.log(trouble)
+
+    def _report(self) -> tuple[list[Trouble], Mapping[str, object]]:
+        troubles, figures = self._health.report(self._camera)
+        if not self._warm:
+            troubles.insert(
+                0, Trouble("cold", "compiling kernels, which only the first start needs")
+            )
+        figures.update(method=self._settings.value.method, rays_from=self._camera_source)
+        figures.update(compiled_kernels=compiled_kernels())
+        figures.update(ignored_parameters="; ".join(self._settings.misspelt))
+        return troubles, figures

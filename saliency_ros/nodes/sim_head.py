@@ -1,0 +1,92 @@
+"""A simulated pan-tilt head: a camera, joint states and a trajectory controller in one node."""
+
+import time
+from collections import deque
+from pathlib import Path
+
+import numpy as np
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, Image, JointState
+from std_msgs.msg import Header
+from trajectory_msgs.msg import JointTrajectory
+
+from saliency_ros.attention.gaze import GazeSettings, Move
+from saliency_ros.frames.photos import read_photo
+from saliency_ros.nodes.diagnostics import steady_timer
+from saliency_ros.nodes.messages import image_message
+from saliency_ros.nodes.settings import LiveSettings
+from saliency_ros.simulation.head import Head, HeadSettings
+from saliency_ros.simulation.scene import Scene, drawn_scene, photo_scene
+
+_JOINTS = [GazeSettings().pan.joint, GazeSettings().tilt.joint]
+_FRAME_RATE = 30
+_TICKS = 3  # joint states to a frame
+
+
+class SimHeadNode(Node):
+    """Publishes each frame `delay` seconds after its stamp, and joint states at once."""
+
+    def __init__(self) -> None:
+        super().__init__("sim_head")
+        self._settings = LiveSettings(self, HeadSettings(), check=_check)
+        self._staged = self._settings.value
+        self._head = Head(_scene(self._staged))
+        self._start, self._tick = time.monotonic(), 0
+        self._late: deque[tuple[float, Image]] = deque()
+        self._images = self.create_publisher(Image, "image", 2)
+        self._infos = self.create_publisher(CameraInfo, "camera_info", 2)
+        self._joints = self.create_publisher(JointState, "joint_states", 10)
+        self.create_subscription(JointTrajectory, "joint_trajectory", self._on_trajectory, 1)
+        steady_timer(self, 1 / (_FRAME_RATE * _TICKS), self._on_tick)
+
+    def _on_trajectory(self, message: JointTrajectory) -> None:
+        point = message.points[-1] if message.points else None
+        goal = dict(zip(message.joint_names, point.positions, strict=False)) if point else {}
+        if not point or set(goal) != set(_JOINTS) or not np.isfinite(point.positions).all():
+            self.get_logger().warning(f"refused a trajectory: it needs positions for {_JOINTS}")
+            return
+        duration = point.time_from_start.sec + point.time_from_start.nanosec / 1e9
+        self._head.advance(time.monotonic() - self._start)
+        move = Move(np.array([goal[name] for name in _JOINTS]), duration)
+        self._head.command(move, self._settings.value.max_speed)
+
+    def _on_tick(self) -> None:
+        settings, now = self._settings.value, time.monotonic() - self._start
+        header = Header(stamp=self.get_clock().now().to_msg(), frame_id="camera_optical_frame")
+        self._head.advance(now)
+        positions = self._head.joints.tolist()
+        self._joints.publish(JointState(header=header, name=_JOINTS, position=positions))
+        while self._late and self._late[0][0] <= now:
+            image = self._late.popleft()[1]
+            self._infos.publish(self._info(image.header))
+            self._images.publish(image)
+        if (settings.scene, settings.seed) != (self._staged.scene, self._staged.seed):
+            self._staged, self._head.scene = settings, _scene(settings)
+        self._tick += 1
+        if self._tick % _TICKS == 0:
+            self._late.append((now + settings.delay, image_message(self._head.look(), header)))
+
+    def _info(self, header: Header) -> CameraInfo:
+        camera = self._head.camera
+        fx, fy, cx, cy = camera.intrinsics
+        return CameraInfo(
+            header=header,
+            width=camera.width,
+            height=camera.height,
+            distortion_model="plumb_bob",
+            d=[0.0] * 5,
+            k=[fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0],
+            r=np.eye(3).ravel().tolist(),
+            p=[fx, 0.0, cx, 0.0, 0.0, fy, cy, 0.0, 0.0, 0.0, 1.0, 0.0],
+        )
+
+
+def _check(settings: HeadSettings) -> None:
+    if settings.scene != "drawn":
+        read_photo(Path(settings.scene))
+
+
+def _scene(settings: HeadSettings) -> Scene:
+    if settings.scene == "drawn":
+        return drawn_scene(settings.seed)
+    return photo_scene(read_photo(Path(settings.scene)))
