@@ -1,0 +1,157 @@
+"""`saliency demo`: the real nodes as processes, over DDS, confined to this machine."""
+
+import argparse
+import itertools
+import json
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import PointStamped
+from sensor_msgs.msg import Image, JointState
+from std_msgs.msg import Header
+
+from saliency_ros.cli.options import settings_from, warn
+from saliency_ros.errors import InputError
+from saliency_ros.frames.encodings import decode
+from saliency_ros.frames.photos import is_photo, read_photo, write_photo
+from saliency_ros.frames.sources import Source, open_source
+from saliency_ros.frames.topics import nanoseconds
+from saliency_ros.maps.resize import reduced
+from saliency_ros.nodes import dds
+from saliency_ros.nodes.messages import image_message
+from saliency_ros.nodes.player import Player
+from saliency_ros.nodes.probe import Probe
+from saliency_ros.parameter_file import parameters_text
+from saliency_ros.results.folder import OutputFolder
+from saliency_ros.results.video import Video
+from saliency_ros.settings import Settings
+from saliency_ros.simulation.head import HeadSettings
+from saliency_ros.simulation.picture import head_picture
+from saliency_ros.simulation.scene import Scene, drawn_scene, photo_scene
+
+_RATE = 30
+
+
+def main(args: argparse.Namespace) -> int:
+    """Run the demo, and save a video and a picture of it."""
+    settings, path = settings_from(args, Settings()), _input_path(args.input)
+    out = args.out or next(p for n in itertools.count(1) if not (p := Path(f"demo-{n}")).exists())
+    folder = OutputFolder(out, ("demo.mp4", "demo.png"), [path] if path else [], args.overwrite)
+    dds.confine()
+    with ExitStack() as stack:
+        # A photo becomes the simulated head's world; anything else is played as it is.
+        source = (
+            open_source(path, stack, args.topic, args.fps) if path and not is_photo(path) else None
+        )
+        scene = photo_scene(read_photo(path)) if path and not source else drawn_scene()
+        params = Path(stack.enter_context(tempfile.TemporaryDirectory()), "params.yaml")
+        params.write_text(parameters_text(settings), "utf-8")
+        with dds.large_frames():
+            probe = stack.enter_context(Probe())
+        print("Starting the saliency node; its first start compiles kernels for a while.")
+        probe.start("saliency", "--params-file", str(params), "-p", "image_transport:=raw")
+        viewer = stack.enter_context(closing(_Viewer(probe, folder)))
+        if source:
+            picture = _play(probe, viewer, source, args)
+        else:
+            picture = _close_the_loop(probe, viewer, scene, path, args.seconds)
+        write_photo(folder.claim("demo.png"), picture)
+    print(f"Saved {out / 'demo.mp4'} and {out / 'demo.png'}")
+    return 0
+
+
+def _input_path(text: str | None) -> Path | None:
+    if text and text.isdigit() and not Path(text).exists():
+        return Path(f"/dev/video{text}")
+    return Path(text) if text else None
+
+
+class _Viewer:
+    """Records the overlay, and prints a line a second."""
+
+    def __init__(self, probe: Probe, folder: OutputFolder) -> None:
+        self.latest: dict[str, np.ndarray] = {}
+        self.shifts: list[float] = []
+        self._probe, self._folder = probe, folder
+        self._video: Video | None = None
+        self._printed = time.monotonic()
+        probe.listen(Image, "saliency/overlay", self._on_overlay)
+        probe.listen(PointStamped, "saliency/shift", lambda _: self.shifts.append(time.monotonic()))
+
+    def overlay(self) -> np.ndarray:
+        if "overlay" not in self.latest:
+            raise InputError(f"no frame was processed: {self._probe.status.get('saliency')}")
+        return self.latest["overlay"]
+
+    def close(self) -> None:
+        if self._video:
+            self._video.close()
+
+    def _on_overlay(self, message: Image) -> None:
+        self.latest["overlay"] = decode(message)
+        self._video = self._video or Video(self._folder.claim("demo.mp4"))
+        self._video.add(self.latest["overlay"], nanoseconds(message) / 1e9)
+        status = self._probe.status.get("saliency", {})
+        if float(status.get("output_rate_hz", 0)) and time.monotonic() > self._printed + 1:
+            self._printed = time.monotonic()
+            print(
+                f"{status['output_rate_hz']:>6} Hz, {status['latency_median_ms']} ms from frame "
+                f"to fixation, {len(self.shifts)} shifts so far",
+                flush=True,
+            )
+
+
+def _close_the_loop(
+    probe: Probe, viewer: _Viewer, scene: Scene, photo: Path | None, seconds: float
+) -> np.ndarray:
+    joints: list[tuple[float, Any]] = []
+    probe.listen(
+        JointState, "joint_states", lambda m: joints.append((time.monotonic(), m.position))
+    )
+    probe.start("gaze")
+    probe.until(lambda: "gaze" in probe.status, what="the gaze node")
+    name = json.dumps(str(photo.resolve()), ensure_ascii=False) if photo else "drawn"
+    head = probe.start("sim_head", "-p", f"scene:={name}")
+    probe.until(lambda: head.ready() or viewer.latest, 120, "the simulated head's first frame")
+    print(f"A simulated head follows the fixations; its camera is {HeadSettings.delay:g} s late.")
+    probe.wait(seconds)
+    # Where the head had come to rest as each shift took it away again.
+    times = np.array([at for at, _ in joints])
+    stops = [
+        joints[min(int(times.searchsorted(at)), len(times) - 1)][1] for at in viewer.shifts[1:]
+    ]
+    return head_picture(scene, [*stops, joints[-1][1]], viewer.overlay())
+
+
+def _play(probe: Probe, viewer: _Viewer, source: Source, args: argparse.Namespace) -> np.ndarray:
+    player, rate = Player(probe), args.fps or _RATE
+    player.connect()
+    messages = _messages(source, 1 if source.sequence else 2 * _RATE)
+    playback = player.play(itertools.islice(messages, round(args.seconds * rate)), rate)
+    for problem in source.problems:
+        warn(problem)
+    if not playback.sent:
+        raise InputError(f"no frame of {args.input} could be used")
+    probe.until(lambda: viewer.latest, 60, "the first overlay")
+    if playback.latencies:
+        print(
+            f"{playback.sent} frames at {rate:g} Hz, {playback.answered:.0%} with a fixation, "
+            f"{statistics.median(playback.latencies):.1f} ms from publishing to receiving it"
+        )
+    return viewer.overlay()
+
+
+def _messages(source: Source, repeats: int) -> Iterator[Image]:
+    for item in source.items:
+        try:
+            if not item.is_bias:
+                message = image_message(reduced(item.load().bgr, 1920), Header())
+                yield from itertools.repeat(message, repeats)
+        except InputError as error:
+            warn(f"skipped {item.name}: {error}")

@@ -1,0 +1,32 @@
+"""The options that several subcommands share."""
+
+import argparse
+import sys
+
+from tqdm import tqdm
+
+from saliency_ros.errors import InputError
+from saliency_ros.parameter_file import read_parameters, scalar
+from saliency_ros.parameters import belongs_to_ros, updated
+from saliency_ros.settings import Settings
+
+
+def settings_from(args: argparse.Namespace, defaults: Settings) -> Settings:
+    """Apply --params and then each -p."""
+    values: dict[str, object] = {}
+    if args.params:
+        values, foreign = read_parameters(args.params, Settings, args.node)
+        if foreign:
+            warn(f"{args.params}: not this node's, and ignored: {', '.join(foreign)}")
+    for override in args.overrides:
+        name, mark, value = (part.strip() for part in override.partition(":="))
+        if not mark:
+            raise InputError(f"-p takes NAME:=VALUE, not '{override}'")
+        if not belongs_to_ros(name):
+            values[name] = scalar(value)
+    return updated(defaults, values)
+
+
+def warn(text: str) -> None:
+    """Print to standard error without tearing a progress bar."""
+    tqdm.write(text, sys.stderr)

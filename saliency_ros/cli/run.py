@@ -1,0 +1,82 @@
+"""`saliency run`: the node's own pipeline on every frame of a recording."""
+
+import argparse
+import signal
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+from tqdm import tqdm
+
+from saliency_ros.cli.options import settings_from, warn
+from saliency_ros.errors import InputError
+from saliency_ros.frames.sources import Source, open_source
+from saliency_ros.pipeline import Pipeline, Result
+from saliency_ros.results.folder import OutputFolder
+from saliency_ros.results.recorder import NAMES, Recorder
+from saliency_ros.settings import Settings
+
+
+def main(args: argparse.Namespace) -> int:
+    """Write the results, and finish every file also after Ctrl-C."""
+    settings = settings_from(args, Settings())
+    inputs = [args.input, *([args.params] if args.params else [])]
+    folder = OutputFolder(args.out, NAMES, inputs, args.overwrite)
+    counts: Counter[str] = Counter()
+    with ExitStack() as signals, ExitStack() as stack:
+        source = open_source(args.input, stack, args.topic, args.fps)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            previous = signal.signal(number, lambda *_: counts.update(["signals"]))
+            signals.callback(signal.signal, number, previous)
+        recorder = None
+        for index, name, result, with_lgoh in _results(source, settings, counts):
+            recorder = recorder or Recorder(
+                folder,
+                settings,
+                stack,
+                sequence=source.sequence,
+                maps=args.save_maps,
+                mcap=args.save_bag,
+            )
+            recorder.add(index, name if source.photos else "", result, with_lgoh)
+            counts.update(frames=1, fixations=result.fixation is not None)
+    for problem in source.problems:
+        warn(problem)
+    if not counts["frames"] and not counts["signals"]:
+        raise InputError(f"no frame of {args.input} could be used, so nothing was written")
+    print(
+        f"{'Interrupted after ' * bool(counts['signals'])}{counts['frames']} frames, "
+        f"{counts['fixations']} with a fixation, {counts['skipped']} skipped: see {args.out}"
+    )
+    return 130 if counts["signals"] else 0
+
+
+def _results(
+    source: Source, settings: Settings, counts: Counter[str]
+) -> Iterator[tuple[int, str, Result, bool]]:
+    """Yield each good frame's index, name and result, and whether LGOH is due on it."""
+    pipeline, index, note = Pipeline(), -1, ""
+    with tqdm(total=source.count, unit="frame", leave=False, mininterval=0.5) as progress:
+        for item in source.items:
+            if counts["signals"]:
+                return
+            index += not item.is_bias
+            progress.update(not item.is_bias)
+            try:
+                frame = item.load()
+                if item.is_bias:
+                    pipeline.set_bias(frame.bgr, frame.stamp)
+                    continue
+                pipeline = pipeline if source.sequence else Pipeline()
+                result = pipeline.step(frame, settings)
+            except InputError as error:
+                counts["skipped"] += 1
+                warn(
+                    f"skipped {error}"
+                    if item.name in str(error)
+                    else f"skipped {item.name}: {error}"
+                )
+                continue
+            if result.camera_note not in ("", note):
+                warn(note := result.camera_note)
+            yield index, item.name, result, pipeline.lgoh_is_due(settings)

@@ -1,0 +1,62 @@
+"""An output folder that never loses the input, nor earlier results unless told to."""
+
+import json
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from saliency_ros.errors import InputError
+
+_LIST = ".saliency-files"  # what was written here, one JSON string a line
+
+
+class OutputFolder:
+    """Hands out paths. Nothing on disk changes until the first is asked for."""
+
+    def __init__(
+        self, path: Path, names: Collection[str], inputs: Iterable[Path], overwrite: bool
+    ) -> None:
+        """`names` are the files and folders that the command may make."""
+        self.path, self._names, self._begun = path, names, False
+        if path.exists() and not path.is_dir():
+            raise InputError(f"--out {path} is a file, not a folder")
+        ours = [(path / name).resolve() for name in names]
+        for given in inputs:
+            real = given.resolve()
+            if real == path.resolve() or any(real.is_relative_to(place) for place in ours):
+                raise InputError(f"--out {path} would write into the input {given}: choose another")
+        taken = [name for name in names if (path / name).exists()]
+        if taken and not overwrite:
+            raise InputError(
+                f"{path} already holds {taken[0]}: choose another --out, or --overwrite"
+            )
+
+    def claim(self, name: str) -> Path:
+        """Return the path to write a file to; `name` may begin with a folder."""
+        if not self._begun:
+            self._begun = True
+            self._clear()
+        target = self.path / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.unlink(missing_ok=True)  # it may be a link to something else
+        with (self.path / _LIST).open("a") as listing:
+            print(json.dumps(name), file=listing)
+        return target
+
+    def _clear(self) -> None:
+        """Remove what this command wrote here before, so that two runs never mix. Keep the rest."""
+        listing = self.path / _LIST
+        if not listing.exists():
+            return
+        kept = []
+        for line in listing.read_text().splitlines():
+            name = Path(json.loads(line))
+            if name.parts[0] in self._names and ".." not in name.parts:
+                (self.path / name).unlink(missing_ok=True)
+            else:
+                kept.append(line + "\n")
+        listing.write_text("".join(kept))
+
+
+def as_text(cell: str) -> str:
+    """Keep a spreadsheet from running a name as a formula."""
+    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,97 @@
+"""The files of `saliency run`, written as results come."""
+
+import csv
+from contextlib import ExitStack
+from pathlib import Path
+
+from saliency_ros.attention.camera import yaw_pitch
+from saliency_ros.frames.photos import write_photo
+from saliency_ros.parameter_file import parameters_text
+from saliency_ros.pipeline import Result, lgoh_image
+from saliency_ros.results import bag, outputs
+from saliency_ros.results.folder import OutputFolder, as_text
+from saliency_ros.results.overlay import Overlay
+from saliency_ros.results.scanpath import ScanPath, photo_scanpath
+from saliency_ros.results.video import Video
+from saliency_ros.settings import Settings
+
+COLUMNS = ("frame", "stamp", "u", "v", "strength", "yaw", "pitch", "shift", "photo")
+NAMES = (
+    *("fixations.csv", "params.yaml", "overlay.mp4", "scanpath.png"),
+    *("maps", "lgoh", "overlays", "scanpaths", bag.NAME),
+)
+
+
+class Recorder:
+    """Every file is finished when `stack` closes, however the run ends."""
+
+    def __init__(
+        self,
+        folder: OutputFolder,
+        settings: Settings,
+        stack: ExitStack,
+        *,
+        sequence: bool,
+        maps: bool,
+        mcap: bool,
+    ) -> None:
+        self._folder, self._settings, self._maps = folder, settings, maps or not sequence
+        folder.claim("params.yaml").write_text(parameters_text(settings), "utf-8")
+        table = folder.claim("fixations.csv").open("w", 1, "utf-8", "backslashreplace", newline="")
+        self._rows = csv.writer(stack.enter_context(table), lineterminator="\n")
+        self._rows.writerow(COLUMNS)
+        self._overlay, self._path, self._stems = Overlay(), ScanPath(), set[str]()
+        self._video = Video(folder.claim("overlay.mp4")) if sequence else None
+        self._bag = bag.TopicBag(folder) if mcap else None
+        if self._video:
+            stack.callback(lambda: write_photo(folder.claim("scanpath.png"), self._path.picture()))
+            stack.callback(self._video.close)
+        if self._bag:
+            stack.callback(self._bag.close)
+
+    def add(self, index: int, photo: str, result: Result, with_lgoh: bool) -> None:
+        """Write frame `index`, which is the file `photo` if that is not empty."""
+        self._rows.writerow([index, *_cells(result), as_text(photo)])
+        stem = self._stem(photo) if photo else f"{index:06d}"
+        if not self._video:
+            self._overlay = Overlay()
+        self._overlay.follow(result)
+        overlay = self._overlay.draw(result)
+        if self._video:
+            self._path.add(result)
+            self._video.add(overlay, result.time)
+        else:
+            write_photo(self._folder.claim(f"overlays/{stem}.jpg"), overlay)
+            write_photo(self._folder.claim(f"scanpaths/{stem}.jpg"), photo_scanpath(result))
+        wanted = with_lgoh and (self._maps or self._bag)
+        lgoh = lgoh_image(result.frame.bgr, self._settings) if wanted else None
+        if self._maps:
+            write_photo(self._folder.claim(f"maps/{stem}.png"), result.map_image())
+            if lgoh is not None:
+                write_photo(self._folder.claim(f"lgoh/{stem}.png"), lgoh)
+        if self._bag:
+            self._bag.begin(result)
+            for topic, point in outputs.points(result, self._settings).items():
+                self._bag.add_point(topic, point)
+            for topic, make in outputs.images(result, self._overlay).items():
+                self._bag.add_image(topic, make())
+            if lgoh is not None:
+                self._bag.add_image(outputs.LGOH_TOPIC, lgoh)
+
+    def _stem(self, photo: str) -> str:
+        """Name a photo's outputs, so that cup.jpg and cup.png do not share them."""
+        stem = Path(photo).stem
+        while stem.casefold() in self._stems:
+            stem += Path(photo).suffix
+        self._stems.add(stem.casefold())
+        return stem
+
+
+def _cells(result: Result) -> list[object]:
+    seconds, nanoseconds = divmod(abs(result.frame.stamp), 10**9)
+    stamp = f"{'-' * (result.frame.stamp < 0)}{seconds}.{nanoseconds:09d}"
+    fixation = result.fixation
+    if fixation is None:
+        return [stamp, "", "", "", "", "", 0]
+    place = f"{fixation.u:.2f}", f"{fixation.v:.2f}", f"{fixation.strength:.3f}"
+    return [stamp, *place, *(f"{a:.5f}" for a in yaw_pitch(fixation.ray)), int(fixation.shift)]

@@ -1,0 +1,47 @@
+"""An H.264 video whose frames keep their own times."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+import cv2
+import numpy as np
+
+from saliency_ros.maps.resize import reduced, resized
+
+_MAX_SIDE = 1920
+_MAX_GAP = 1.0  # seconds; a longer pause in the recording is shortened to this
+_TICK = Fraction(1, 1000)
+
+
+class Video:
+    """Takes its size from the first frame. OpenCV's wheels have no H.264, which browsers need."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = av.open(str(path.resolve()), "w")
+        self._stream: Any = None
+        self._time = self._ticks = 0.0
+
+    def add(self, bgr: np.ndarray, time: float) -> None:
+        """Append a frame that was taken at `time` seconds."""
+        if self._stream is None:
+            options = {"preset": "ultrafast", "crf": "24"}
+            self._stream = self._file.add_stream("libx264", rate=30, options=options)
+            height, width = (max(2, side & ~1) for side in reduced(bgr, _MAX_SIDE).shape[:2])
+            self._stream.height, self._stream.width, self._stream.pix_fmt = height, width, "yuv420p"
+            self._stream.codec_context.time_base = _TICK
+        else:
+            self._ticks += min(max(time - self._time, _TICK), _MAX_GAP) / _TICK
+        self._time = time
+        bgr = resized(bgr, (self._stream.height, self._stream.width))
+        planes: Any = cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420)
+        frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
+        frame.pts, frame.time_base = int(self._ticks), _TICK
+        self._file.mux(self._stream.encode(frame))
+
+    def close(self) -> None:
+        """Finish the file."""
+        if self._stream is not None:
+            self._file.mux(self._stream.encode())
+        self._file.close()
