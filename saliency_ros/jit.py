@@ -36,4 +36,5 @@ def inline(function: Function) -> Function:
 
 def plain(array: np.ndarray, dtype: DTypeLike) -> np.ndarray:
     """Return a contiguous, writable array: any other layout would compile a kernel anew."""
-    return np.require(array, dtype, ["C", "W", "A"])
+    fits = array.dtype == dtype and array.flags.carray
+    return array if fits else np.array(array, dtype, order="C")

@@ -64,6 +64,12 @@ def to_mono8(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return resized(cv2.convertScaleAbs(values, alpha=255), shape)
 
 
+def grid_shape(shape: tuple[int, ...]) -> tuple[int, int]:
+    """Return the size of the grid on which targets are chosen, for frames of this shape."""
+    rows, columns = fitted(shape, MOTION_SIDE / 2)
+    return max(rows, MIN_SIDE // 2), max(columns, MIN_SIDE // 2)
+
+
 class Pipeline:
     """The attention of one camera."""
 
@@ -137,8 +143,7 @@ class _View:
     """What depends on the camera's geometry alone."""
 
     def __init__(self, camera: Camera, previous: "_View | None") -> None:
-        sides = fitted((camera.height, camera.width), MOTION_SIDE / 2)
-        rows, columns = (max(side, MIN_SIDE // 2) for side in sides)
+        rows, columns = grid_shape((camera.height, camera.width))
         self.camera, self.grid = camera, camera.resized((rows, columns))
         self.shape = (2 * rows, 2 * columns)
         self.neutral = np.ones((rows, columns), np.float32)

@@ -16,7 +16,8 @@ _NEWS = 0.3  # seconds after its onset in which a mover interrupts an equal
 _GLANCE = 0.15  # seconds that any target is held, however strong its rivals
 _RECALL = 4  # visits are remembered for this many inhibition times, to take turns fairly
 _FADING = 0.1  # priority down to which a target that is no longer a candidate is still held
-_SMOOTHING = 0.03  # seconds
+_SMOOTHING = 0.05  # seconds
+_MAX_LAG = 0.4  # cells: smoothing takes out jitter, and must not trail a fast target
 
 
 class Target(NamedTuple):
@@ -112,6 +113,7 @@ class Chooser:
         goal = target.ray
         if target.region >= 0:
             goal = camera.rays(priority.candidates[target.region].centre)[0]
-        eased = goal + (self._ray - goal) * math.exp(-step / _SMOOTHING)
+        lag = (self._ray - goal) * math.exp(-step / _SMOOTHING)
+        eased = goal + lag / max(math.hypot(*lag) * camera.intrinsics[0] / _MAX_LAG, 1)
         on_target = cell_at(priority.labels, camera.pixels(eased)[0], -1) == target.region
         self._ray = eased / math.hypot(*eased) if on_target else goal

@@ -6,6 +6,7 @@ import numpy as np
 from saliency_ros.attention import egomotion
 from saliency_ros.attention.camera import Camera
 from saliency_ros.maps.resize import resized
+from saliency_ros.maps.scaling import typical
 
 MIN_SIDE = 32  # pixels; OpenCV's flow needs a few patches each way
 _MAX_STEP = 1.0  # seconds; frames further apart are not compared
@@ -36,7 +37,7 @@ class MotionDetector:
         )
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._flow.setFinestScale(1)
-        self._flow.setGradientDescentIterations(8)
+        self._flow.setGradientDescentIterations(5)
         self._last: np.ndarray | None = None
         self._restart(np.zeros((height, width, 3), np.uint8))
         self._none = self._trace = np.zeros((height // 2, width // 2), np.float32)
@@ -95,13 +96,6 @@ class MotionDetector:
         kept = cv2.remap(self._trace, source, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
         share = float(np.exp(-self._elapsed / _MEMORY))
         return cv2.addWeighted(kept, share, fresh, 1 - share, 0)
-
-
-def typical(grid: np.ndarray) -> float:
-    """Return the median of every third cell each way."""
-    values = grid[1::3, 1::3].flatten()
-    values.partition(len(values) // 2)
-    return float(values[len(values) // 2])
 
 
 def ramp(grid: np.ndarray, start: float) -> np.ndarray:

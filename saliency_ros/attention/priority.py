@@ -6,14 +6,15 @@ import cv2
 import numpy as np
 
 from saliency_ros.attention import regions
-from saliency_ros.attention.motion import ramp, typical
+from saliency_ros.attention.motion import ramp
 from saliency_ros.maps.methods import Map
 from saliency_ros.maps.resize import resized
+from saliency_ros.maps.scaling import typical
 from saliency_ros.settings import Settings
 
 NEUTRAL = 128  # in a bias image
 _MIN_SHARE = 0.18  # of the map's peak above its floor: anything lower is background
-_MASKED = 0.6  # with the peak forbidden, what is left is not stretched from lower than this
+_MASKED = 0.6  # a faded map, or what a bias leaves of one, is not stretched from below this
 _EXCITING = 0.5  # what motion, or bias beyond neutral, must add to a candidate to excite it
 
 
@@ -56,10 +57,7 @@ def prioritise(
     allowed = (weights > 0).astype(np.float32)
     floor = typical(static)
     static = _blur(np.maximum(static - floor, 0) * allowed)
-    # A rise that is small in Lab units is not stretched to 1: that is how noise looks.
-    rise = float(contrast.max()) - typical(contrast)
-    top = max(float(static.max()), _MASKED * (1 - floor), 1e-6)
-    static *= min(1.0, (rise / max(minimum, 0.5)) ** 2) / top
+    static /= max(float(static.max()), _MASKED * (1 - floor), 1e-6)
     # Motion needs something to see, or the place that a thing has just left would count.
     moving = _blur(motion * ramp(contrast, minimum / 2)) * np.float32(settings.motion.weight)
     # Flow spills over an object's outline, so it counts twice as much where the map agrees.

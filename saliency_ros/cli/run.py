@@ -39,7 +39,7 @@ def main(args: argparse.Namespace) -> int:
                 mcap=args.save_bag,
             )
             recorder.add(index, name if source.photos else "", result, with_lgoh)
-            counts.update(frames=1, fixations=result.fixation is not None)
+            counts.update(frames=1, fixations=int(result.fixation is not None))
     for problem in source.problems:
         warn(problem)
     if not counts["frames"] and not counts["signals"]:

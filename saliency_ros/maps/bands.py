@@ -19,6 +19,8 @@ def in_bands(work: Callable[[int, int], T], shape: tuple[int, ...], threads: int
     """Call work(first_row, end_row) on up to `threads` bands that begin on even rows."""
     height = shape[0]
     count = max(1, min(threads, height * shape[1] // _MIN_PIXELS, height // 2))
+    if count == 1:
+        return [work(0, height)]
     edges = [height * i // count & ~1 for i in range(count)] + [height]
     others = [_POOL.submit(work, edges[i], edges[i + 1]) for i in range(1, count)]
     return [work(0, edges[1]), *(other.result() for other in others)]

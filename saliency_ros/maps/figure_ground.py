@@ -31,7 +31,7 @@ _SIDE = 128  # the longer side at which the cues are found
 _EDGE_SIDE = 320  # and up to which their edges are restored
 _SUPERPIXELS = 300
 _ALIKE = 9.0  # Lab units: the width of every Gaussian on colour
-_FOREIGN = 18.0  # Lab units from the other sides' colours, beyond which a border is not ground
+_FOREIGN = 20.0  # Lab units from the other sides' colours, beyond which a border is not ground
 
 
 def figure_ground(bgr: np.ndarray, without: Collection[str] = ()) -> np.ndarray:
@@ -58,20 +58,21 @@ def figure_ground(bgr: np.ndarray, without: Collection[str] = ()) -> np.ndarray:
     shape = (-1, *elements.grid)
     values = upsample(figure.reshape(shape), elements.colours.reshape(shape), lab, _ALIKE, reach=2)
     if "detail" not in without:
-        values = 0.4 * values + 0.6 * _unit(_detail(small) * (values + 0.2))
+        values = (values + _unit(_detail(small) * (values + 0.2))) / 2
     values = upsample(values, lab, to_lab(reduced(bgr, _EDGE_SIDE)), _ALIKE)
     return resized(values[0], bgr.shape)
 
 
 def _border_cost(elements: Superpixels, squares: np.ndarray) -> np.ndarray:
-    """Return how surely each superpixel is not ground, whose colours show on two sides or more.
+    """Return how surely each superpixel is not ground, whose colours show on several sides.
 
-    A barrier path that starts there pays this, so an object that the frame cuts is not lost.
+    That is the median over the four sides of the distance to the side's nearest colours. A path
+    that starts there pays this, so an object that an edge or a corner cuts is not lost.
     """
     labels = elements.labels
     sides = (labels[0], labels[-1], labels[:, 0], labels[:, -1])
     nearest = [np.sqrt(np.sort(squares[:, np.unique(side)])[:, :3]).mean(1) for side in sides]
-    return np.maximum(np.sort(nearest, 0)[1] - f32(_FOREIGN), f32(0))
+    return np.maximum(np.sort(nearest, 0)[1:3].mean(0) - f32(_FOREIGN), f32(0))
 
 
 def _sharpened(figure: np.ndarray, elements: Superpixels) -> np.ndarray:

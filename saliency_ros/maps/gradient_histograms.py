@@ -13,8 +13,8 @@ FLAT = 0.5
 
 
 def stride_for(settings: Lgoh) -> int:
-    """Return how far apart histograms may lie without loss: the narrowest Gaussian's σ."""
-    return max(1, int(settings.radius / settings.rings / 2))
+    """Return how far apart histograms may lie: the narrowest Gaussian's σ."""
+    return max(1, int(settings.radius / settings.rings / 2 + 0.5))
 
 
 def local_saliency(channel: np.ndarray, settings: Lgoh, stride: int) -> np.ndarray:

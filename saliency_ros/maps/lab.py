@@ -40,6 +40,12 @@ def _root(mix: f32, row: tuple[float, float, float]) -> f32:
     return above / ((mix + f32(1.19722094 * white)) * mix + f32(0.04243010 * white * white))
 
 
+@inline
+def _to_int16(value: f32) -> np.int32:
+    """The clamp never acts, but with it narrowing is one saturating instruction instead of three."""
+    return min(max(np.int32(value), np.int32(-32768)), np.int32(32767))
+
+
 @kernel
 def convert_run(bgr: np.ndarray, xyz: np.ndarray, lab: np.ndarray) -> None:
     """Convert planar 8-bit colours (3, N) to int16 Lab times UNIT; `xyz` is float32 scratch."""
@@ -49,14 +55,27 @@ def convert_run(bgr: np.ndarray, xyz: np.ndarray, lab: np.ndarray) -> None:
         xyz[0, i], xyz[1, i], xyz[2, i] = _mix(b, g, r, _X), _mix(b, g, r, _Y), _mix(b, g, r, _Z)
     for i in range(lab.shape[1]):
         x, y, z = _root(xyz[0, i], _X), _root(xyz[1, i], _Y), _root(xyz[2, i], _Z)
-        lab[0, i] = np.int32(f32(116 / 500) * y + f32((116 * _ROOT_OFFSET - 16) * UNIT))
-        lab[1, i] = np.int32(x - y)
-        lab[2, i] = np.int32(f32(200 / 500) * (y - z))
+        lab[0, i] = _to_int16(f32(116 / 500) * y + f32((116 * _ROOT_OFFSET - 16) * UNIT))
+        lab[1, i] = _to_int16(x - y)
+        lab[2, i] = _to_int16(f32(200 / 500) * (y - z))
 
 
 def to_lab(bgr: np.ndarray) -> np.ndarray:
     """Convert an 8-bit BGR image to float32 planes of shape (3, H, W)."""
-    planes = plain(bgr.transpose(2, 0, 1), np.uint8).reshape(3, -1)
-    lab, fixed = np.empty(planes.shape, f32), np.empty(planes.shape, np.int16)
-    convert_run(planes, lab, fixed)
-    return np.multiply(fixed, f32(1 / UNIT), out=lab).reshape(3, *bgr.shape[:2])
+    lab = np.empty((3, *bgr.shape[:2]), f32)
+    _convert_rows(plain(bgr, np.uint8).reshape(len(bgr), -1), lab)
+    return lab
+
+
+@kernel
+def _convert_rows(rows: np.ndarray, lab: np.ndarray) -> None:
+    shape = (3, lab.shape[2])
+    planes, xyz, fixed = np.empty(shape, np.uint8), np.empty(shape, f32), np.empty(shape, np.int16)
+    for y in range(len(rows)):
+        for x in range(shape[1]):
+            for channel in range(3):
+                planes[channel, x] = rows[y, 3 * x + channel]
+        convert_run(planes, xyz, fixed)
+        for channel in range(3):
+            for x in range(shape[1]):
+                lab[channel, y, x] = f32(fixed[channel, x]) * f32(1 / UNIT)

@@ -11,7 +11,7 @@ from saliency_ros.maps.lgoh import lgoh
 from saliency_ros.maps.rcs import rcs
 from saliency_ros.maps.rcs_sampled import rcs_sampled
 from saliency_ros.maps.resize import reduced, resized
-from saliency_ros.maps.scaling import coarse, normalise
+from saliency_ros.maps.scaling import coarse, normalise, visibility
 from saliency_ros.parameters import updated
 from saliency_ros.settings import Settings
 
@@ -22,6 +22,7 @@ _METHODS: dict[str, Callable[[np.ndarray, Settings], np.ndarray]] = {
     "lgoh": lambda bgr, settings: lgoh(bgr, settings.lgoh),
     "figure_ground": lambda bgr, _: figure_ground(bgr),
 }
+_DEFAULTS = Settings()
 
 
 class Map(NamedTuple):
@@ -36,10 +37,7 @@ def compute_map(bgr: np.ndarray, settings: Settings) -> Map:
     bgr = reduced(bgr, settings.max_side)
     values = _METHODS[settings.method](bgr, settings)
     contrast = coarse(values if settings.method == "rcs" else rcs(reduced(bgr, 160)))
-    # The map fades out as the contrast falls from the minimum to half of it.
-    peak, minimum = float(contrast.max()), settings.fixation.min_contrast
-    top = 1.0 if peak >= minimum else max(2 * peak / minimum - 1, 0) ** 2
-    normalise(values, top, settings.threads)
+    normalise(values, visibility(contrast, settings.fixation.min_contrast), settings.threads)
     return Map(values, contrast)
 
 
@@ -50,5 +48,5 @@ def saliency_map(image: np.ndarray, method: str = "rcs", **parameters: object) -
     `max_side=0` or `**{"lgoh.radius": 20}`. Bad input raises InputError, a ValueError.
     """
     bgr = to_bgr(image)
-    settings = updated(Settings(), {"method": method, **parameters})
+    settings = updated(_DEFAULTS, {"method": method, **parameters})
     return resized(compute_map(bgr, settings).values, bgr.shape)

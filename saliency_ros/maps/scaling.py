@@ -18,6 +18,23 @@ def normalise(raw: np.ndarray, top: float, threads: int = 1) -> None:
     in_bands(lambda first, end: _stretch(raw[first:end], low, gain), raw.shape, threads)
 
 
+def typical(grid: np.ndarray) -> float:
+    """Return the median of every third cell each way."""
+    values = grid[::3, ::3].flatten()
+    values.partition(len(values) // 2)
+    return float(values[len(values) // 2])
+
+
+def visibility(contrast: np.ndarray, minimum: float) -> float:
+    """Return 1 for a coarse grid with something to see, fading to 0 at half the minimum contrast.
+
+    Noise and an even texture have contrast too, but nothing in them rises above the rest.
+    """
+    peak = float(contrast.max())
+    seen = min(peak, 1.25 * (peak - typical(contrast)))
+    return 1.0 if seen >= minimum else max(2 * seen / minimum - 1, 0) ** 2
+
+
 @kernel
 def _extremes(rows: np.ndarray) -> tuple[float, float]:
     # Non-negative floats order like their bits, and only integer extremes vectorise.

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from saliency_ros.errors import InputError
-from saliency_ros.nodes.dds import large_frames
+from saliency_ros.nodes.dds import large_frames, prompt_discovery
 
 NODES = {
     "saliency": "SaliencyNode",
@@ -48,7 +48,7 @@ def run(name: str) -> NoReturn:
     signalled: list[bool] = []
     _on_signal(lambda: signalled.append(True))
     try:
-        with large_frames():
+        with large_frames(), prompt_discovery():
             start_ros()
             node = kind()
     except (InputError, RuntimeError) as error:  # RuntimeError: rcl's own refusal of arguments

@@ -1,7 +1,7 @@
 """A camera that plays messages to a node, and times the fixations that come back."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,31 +37,27 @@ class Player:
         self._camera = probe.publisher(kind, topic, reliable)
         self._answers = probe.listen(PointStamped, "saliency/fixation_pixel", self._on_answer)
         self._sent: dict[int, float] = {}
-        self._latencies: list[float] = []
+        self.latencies: list[float] = []
 
     def connect(self) -> None:
         """Wait until the node listens and can be heard."""
         self._probe.until(self._camera.get_subscription_count, what="the node to subscribe")
         self._probe.wait(0.5)
 
-    def play(
-        self, messages: Iterable[Any], rate: float, each: Callable[[], object] | None = None
-    ) -> Playback:
-        """Send messages at `rate` Hz, calling `each` after every one, and wait for the last answers."""
-        self._sent, self._latencies, sent = {}, [], 0
+    def play(self, messages: Iterable[Any], rate: float, linger: float = 0.3) -> Playback:
+        """Send messages at `rate` Hz, and wait `linger` seconds for the last answers."""
+        self._sent, self.latencies, sent = {}, [], 0
         due = time.monotonic()
         for message in messages:
             self._probe.wait(due - time.monotonic())
             message.header = self._probe.header()
-            self._sent[nanoseconds(message)] = time.monotonic()
+            self._sent[nanoseconds(message)] = now = time.monotonic()
             self._camera.publish(message)
-            sent += 1
-            due = max(due + 1 / rate, time.monotonic() + 0.5 / rate)  # no bursts to catch up
-            if each:
-                each()
-            self._probe.wait(0.5 / rate if self._sent else 0)
-        self._probe.wait(0.3)
-        return Playback(sent, self._latencies)
+            sent, due = sent + 1, max(due + 1 / rate, now + 0.5 / rate)  # no bursts to catch up
+            # The answer is heard before the next frame is made, which may take a while.
+            self._probe.wait(now + 0.5 / rate - time.monotonic())
+        self._probe.wait(linger)
+        return Playback(sent, self.latencies)
 
     def close(self) -> None:
         """Let the camera die."""
@@ -70,4 +66,4 @@ class Player:
 
     def _on_answer(self, message: PointStamped) -> None:
         if sent := self._sent.pop(nanoseconds(message), None):
-            self._latencies.append(1e3 * (time.monotonic() - sent))
+            self.latencies.append(1e3 * (time.monotonic() - sent))

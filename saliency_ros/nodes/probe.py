@@ -1,7 +1,6 @@
 """Driving real nodes from outside, over DDS, for the demo, the benchmarks and the tests."""
 
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -22,6 +21,7 @@ from std_msgs.msg import Header
 
 from saliency_ros.errors import InputError
 from saliency_ros.nodes import READY
+from saliency_ros.nodes.dds import prompt_discovery
 from saliency_ros.nodes.main import start_ros
 
 
@@ -49,11 +49,6 @@ class NodeProcess:
             raise InputError(f"the node ended with code {self.process.returncode}:\n{self.log}")
         return READY in self.log
 
-    def megabytes(self, field: str = "VmRSS") -> float:
-        """Return its resident memory, or with "VmHWM" the peak of that."""
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) * 1024 / 1e6
-
     def stop(self) -> int:
         """End it as launch does, and return the exit code."""
         self.process.send_signal(signal.SIGINT)
@@ -74,7 +69,8 @@ class Probe:
         if not rclpy.ok():
             start_ros()
         self.namespace = namespace or f"/probe_{uuid.uuid4().hex[:8]}"
-        self.node = rclpy.create_node(f"probe_{os.getpid()}", namespace=self.namespace)
+        with prompt_discovery():
+            self.node = rclpy.create_node(f"probe_{os.getpid()}", namespace=self.namespace)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)
         self._processes: list[NodeProcess] = []

@@ -18,10 +18,12 @@ def head_picture(scene: Scene, stops: Sequence[Sequence[float]], overlay: np.nda
     panorama = scene.panorama(0.0)
     height, width = panorama.shape[:2]
     room = cv2.getRectSubPix(panorama, _SHAPE[::-1], (width / 2, height / 2))
-    points = scene.to_pixels(*np.degrees(stops).T) - (
-        (width - _SHAPE[1]) / 2,
-        (height - _SHAPE[0]) / 2,
-    )
+    corner = ((width - _SHAPE[1]) / 2, (height - _SHAPE[0]) / 2)
+    for thing in scene.things:  # a mover's course, dotted
+        course = np.array([thing.place(time) for time in np.arange(0.2, 1.7, 0.05)])
+        for x, y in np.unique(scene.to_pixels(*course.T) - corner, axis=0).astype(int).tolist():
+            cv2.circle(room, (x, y), 2, thing.colour, cv2.FILLED, cv2.LINE_AA)
+    points = scene.to_pixels(*np.degrees(stops).T) - corner
     path: list[np.ndarray] = []
     for point in points:
         if all(np.hypot(*(point - earlier)) > 80 for earlier in path):

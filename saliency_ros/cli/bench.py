@@ -1,0 +1,67 @@
+"""`saliency bench`: speed as ratios measured in one run."""
+
+import argparse
+import importlib.util
+from pathlib import Path
+
+import numpy as np
+
+from saliency_ros.cli.main import BENCHMARKS
+from saliency_ros.cli.options import warn
+from saliency_ros.errors import InputError
+from saliency_ros.evaluation import contenders, speed
+from saliency_ros.evaluation.datasets import open_datasets
+from saliency_ros.evaluation.footage import footage
+from saliency_ros.evaluation.tables import table
+from saliency_ros.nodes import dds
+from saliency_ros.results.folder import OutputFolder
+from saliency_ros.settings import METHODS, Settings
+
+_PLOT = "accuracy_against_time.png"
+_MAX_SIDES = (32, 80, 160, 320, 640)
+
+
+def main(args: argparse.Namespace) -> int:
+    """Print a table for each benchmark. Nothing else should be running."""
+    chosen = args.only or ([] if args.accuracy else BENCHMARKS)
+    frames = footage(args.input)
+    if not contenders.peers():
+        warn(contenders.NO_PEERS)
+    if args.accuracy:
+        folder = OutputFolder(args.out, [_PLOT], [args.accuracy], args.overwrite)
+        _trade_off(frames[0], args.accuracy, folder)
+    if "maps" in chosen:
+        print(table(speed.map_times(frames)), flush=True)
+    if "memory" in chosen:
+        print(table(speed.map_memory(frames)), flush=True)
+    if "live" in chosen and not args.only and not importlib.util.find_spec("rclpy"):
+        warn('The live path is left out: it needs ROS, or pip install ".[ros]"')
+    elif "live" in chosen:
+        from saliency_ros.evaluation import live
+
+        dds.confine()
+        print(table(live.live_times(frames, args.seconds)), flush=True)
+        print(table(live.outputs_and_start(frames, args.seconds)))
+    return 0
+
+
+def _trade_off(bgr: np.ndarray, dataset: Path, folder: OutputFolder) -> None:
+    from saliency_ros.evaluation.plots import plot_trade_off
+    from saliency_ros.evaluation.scoring import score_photos
+
+    entries = {
+        **{
+            f"rcs, max_side {n}": contenders.method(Settings(max_side=n), "rcs") for n in _MAX_SIDES
+        },
+        **{name: contenders.method(Settings(), name) for name in METHODS if name != "rcs"},
+        **contenders.baselines(),
+    }
+    times = speed.race(speed.timed(entries, bgr))
+    outcome = score_photos(open_datasets(dataset)[0][0], entries)
+    if not outcome.curves:
+        raise InputError(f"--accuracy needs images with masks, and {dataset} has none")
+    points = {name: (times[name], outcome.figures[name]["max F"]) for name in entries}
+    print(table([{"method": name, "ms": ms, "max F": f} for name, (ms, f) in points.items()]))
+    title = f"{dataset.resolve().name}, {outcome.scored} images, {len(outcome.skipped)} skipped"
+    plot_trade_off(folder.claim(_PLOT), points, title)
+    print(f"Saved {folder.path / _PLOT}")

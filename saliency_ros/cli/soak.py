@@ -1,0 +1,36 @@
+"""`saliency soak`: a long run and a set of faults, each with a verdict."""
+
+import argparse
+from collections.abc import Iterator
+
+from saliency_ros.cli.main import FAULTS
+from saliency_ros.evaluation import faults
+from saliency_ros.evaluation.footage import footage
+from saliency_ros.evaluation.network import network
+from saliency_ros.nodes import dds
+from saliency_ros.nodes.probe import Probe
+
+
+def main(args: argparse.Namespace) -> int:
+    """Print each finding as it comes; the exit code is 1 if any has failed."""
+    dds.confine()
+    frames, failed = footage(args.input), False
+    for name in args.only or FAULTS:
+        for finding in _run(name, frames, args.minutes):
+            verdict = "ok  " if finding.passed else "FAIL"
+            print(f"{verdict} {name}: {finding.what}: {finding.figure}", flush=True)
+            failed |= not finding.passed
+    return int(failed)
+
+
+def _run(name: str, frames: faults.Frames, minutes: float) -> Iterator[faults.Finding]:
+    try:
+        if name == "network":
+            yield from network(frames)
+            return
+        with Probe() as probe:
+            yield from getattr(faults, name)(
+                probe, frames, *([minutes] if name == "steady" else [])
+            )
+    except TimeoutError as error:
+        yield faults.Finding("timed out", str(error), False)

@@ -1,0 +1,1 @@
+"""Data sets, measures, reports, benchmarks and the soak run."""

@@ -1,0 +1,140 @@
+"""Folders of images with their ground truth: masks, or human fixations."""
+
+import csv
+import math
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from saliency_ros.errors import InputError
+from saliency_ros.frames.arrays import to_bgr
+from saliency_ros.frames.photos import natural_order, photos_in, read_photo, read_pixels
+from saliency_ros.maps.resize import reduced
+
+NSS_SIDE = 400  # photos with fixations are scored at this longer side
+
+
+class Sample(NamedTuple):
+    """An image with a boolean mask, or with fixations as (rows, columns)."""
+
+    name: str
+    bgr: np.ndarray
+    mask: np.ndarray | None = None
+    fixations: tuple[np.ndarray, np.ndarray] | None = None
+
+
+class ByStem:
+    """A folder's images, found by the name of another whatever their extensions."""
+
+    def __init__(self, folder: Path, what: str) -> None:
+        self._what, self._paths = what, defaultdict(list)
+        for path in photos_in(folder):
+            self._paths[path.stem].append(path)
+
+    def read(self, name: str) -> np.ndarray:
+        """Return the brightest channel of the image with this name's stem."""
+        paths = self._paths.get(Path(name).stem, [])
+        if len(paths) != 1:
+            found = " and ".join(path.name for path in paths)
+            raise InputError(
+                f"it has two {self._what}s, {found}" if paths else f"it has no {self._what}"
+            )
+        return to_bgr(read_pixels(paths[0])).max(2)
+
+
+class Dataset:
+    """A folder with images/, and masks/ or fixations.csv."""
+
+    def __init__(self, folder: Path) -> None:
+        self.name, self.images = folder.resolve().name, photos_in(folder / "images")
+        if not self.images:
+            raise InputError(f"{folder / 'images'} holds no images")
+        self._masks = ByStem(folder / "masks", "mask") if (folder / "masks").is_dir() else None
+        table = folder / "fixations.csv"
+        self._fixations = _read_fixations(table) if table.is_file() else None
+        if self._masks is None and self._fixations is None:
+            raise InputError(f"{folder} has neither masks/ nor fixations.csv beside images/")
+
+    def load(self, path: Path) -> Sample:
+        """Read one of `images`, or raise InputError with the reason why it cannot be scored."""
+        bgr = read_photo(path)
+        if self._masks:
+            mask = binarise(self._masks.read(path.name))
+            if mask.shape != bgr.shape[:2]:
+                sizes = (f"{array.shape[1]}×{array.shape[0]}" for array in (mask, bgr))
+                raise InputError("its mask is {}, but it is {}".format(*sizes))
+            if not mask.any():
+                raise InputError("its mask is empty")
+            return Sample(path.name, bgr, mask)
+        known = self._fixations or {}
+        points = np.array(known.get(path.name) or known.get(path.stem, [])).reshape(-1, 2)
+        points = points[((points >= 0) & (points <= bgr.shape[1::-1])).all(1)]
+        if not len(points):
+            raise InputError("it has no fixations that lie on it")
+        small = reduced(bgr, NSS_SIDE)
+        size = np.array(small.shape[1::-1])
+        x, y = np.minimum(points * size / bgr.shape[1::-1], size - 1).astype(int).T
+        return Sample(path.name, small, fixations=(y, x))
+
+
+def open_datasets(folder: Path) -> tuple[list[Dataset], bool]:
+    """Return the data set in a folder, or one for each clip in it, and whether they are clips."""
+    if (folder / "images").is_dir():
+        return [Dataset(folder)], False
+    clips = [
+        path for path in sorted(folder.iterdir(), key=natural_order) if (path / "images").is_dir()
+    ]
+    if not clips:
+        raise InputError(f"{folder} has no images/ folder, and no clips that have one")
+    return [Dataset(clip) for clip in clips], True
+
+
+def binarise(grey: np.ndarray) -> np.ndarray:
+    """Read a 0/255 or a 0/1 mask; either may have stray values, as JPEG leaves them."""
+    counts = np.bincount(grey.ravel(), minlength=256)
+    if counts[0] and counts[3:].sum() < 0.02 * counts[1]:
+        return (grey == 1) | (grey == 2) | (grey > 127)
+    return grey > 127
+
+
+def halved(sample: Sample, side: int) -> Sample:
+    """Crop so that the frame's left, right, top or bottom edge (0 to 3) halves the object."""
+    if sample.mask is None:
+        raise InputError("it has no mask to halve")
+    y, x = (int(np.median(indices)) for indices in np.nonzero(sample.mask))
+    kept = (np.s_[:, x:], np.s_[:, : x + 1], np.s_[y:, :], np.s_[: y + 1, :])[side % 4]
+    return Sample(sample.name, sample.bgr[kept].copy(), sample.mask[kept].copy())
+
+
+def _read_fixations(path: Path) -> dict[str, list[tuple[float, float]]]:
+    """Read the columns image, x, y. A row whose `order` is 0 is the starting point, not a choice."""
+    try:
+        lines = path.read_text("utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
+    columns, fixations = list[str](), defaultdict(list)
+    header = next((line for line in lines if re.search(r"(?i)\bx\b.*\by\b|\by\b.*\bx\b", line)), "")
+    delimiter = max(",;\t", key=header.count)
+    for number, row in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1):
+        cells = [cell.strip() for cell in row]
+        if {"image", "x", "y"} <= set(names := [cell.lower() for cell in cells]):
+            columns = names
+        elif columns and any(cells):
+            values = dict(zip(columns, cells, strict=False))
+            try:
+                x, y, order = (
+                    float(text.replace(",", "."))
+                    for text in (values["x"], values["y"], values.get("order") or "1")
+                )
+                if any(cells[len(columns) :]) or not math.isfinite(x + y):
+                    raise ValueError
+            except (KeyError, ValueError):
+                raise InputError(f"{path}, line {number}: {row} does not fit {columns}") from None
+            if order:
+                fixations[values["image"]].append((x, y))
+    if not columns:
+        raise InputError(f"{path} needs a header line with the columns image, x and y")
+    return fixations

@@ -1,0 +1,91 @@
+import cv2
+import numpy as np
+import pytest
+from scenes import camera_info, discs, roi, settings
+
+from saliency_ros.attention.camera import Camera, from_info, yaw_pitch
+from saliency_ros.frames.arrays import Frame
+from saliency_ros.frames.topics import info_topic, is_rectified
+from saliency_ros.pipeline import Pipeline
+
+PLUMB_BOB = [-0.3, 0.1, 0.001, -0.002, -0.01]
+RATIONAL = [*PLUMB_BOB, 0.05, -0.02, 0.01]
+
+
+def right_of_centre(info, pixel, shape=(480, 640), rectified=False):
+    camera, _ = from_info(info, shape, rectified)
+    return pytest.approx(-np.degrees(yaw_pitch(camera.rays(np.array(pixel))[0])[0]), abs=0.1)
+
+
+def test_binning_and_region():
+    full = {"size": (1280, 960), "f": 1000, "binning_x": 2, "binning_y": 2}
+    assert right_of_centre(camera_info(**full), (570, 240)) == 26.57
+    for region in (roi(200, 0, 1080, 960), roi(200)):
+        assert right_of_centre(camera_info(**full, roi=region), (470, 240), (480, 540)) == 26.57
+
+
+def test_equidistant_reaches_past_a_right_angle():
+    assert right_of_centre(camera_info(f=300, model="equidistant", d=[0] * 4), (620, 240)) == 57.3
+    assert right_of_centre(camera_info(f=160, model="equidistant"), (620, 240)) == 107.43
+
+
+def test_either_matrix_serves_when_the_other_is_zero():
+    for rectified in (False, True):
+        for zeros in ({"p": [0] * 12}, {"k": [0] * 9}):
+            assert right_of_centre(camera_info(**zeros), (570, 240), rectified=rectified) == 26.57
+
+
+def test_frames_resized_without_their_camera_info():
+    assert right_of_centre(camera_info((1280, 960), 1000), (570, 240)) == 26.57
+    assert "stretched" in from_info(camera_info((1280, 720)), (480, 640), False)[1]
+
+
+def test_rectified_frames_use_p_and_no_distortion():
+    info = camera_info(d=PLUMB_BOB, p=[250, 0, 320, 0, 0, 250, 240, 0, 0, 0, 1, 0])
+    assert right_of_centre(info, (570, 240), rectified=True) == 45
+    assert is_rectified("/left/image_rect_color/compressed")
+    assert not is_rectified("/director/image_raw")
+    assert info_topic("/left/image_raw/compressed") == "/left/camera_info"
+
+
+@pytest.mark.parametrize(
+    ("model", "d"),
+    [
+        ("plumb_bob", PLUMB_BOB),
+        ("plumb_bob", RATIONAL),
+        ("plumb_bob", [*RATIONAL, 0.002, -0.001, 0.001, 0.002, 0.02, -0.03]),
+        ("rational_polynomial", RATIONAL),
+        ("Brown Conrady", PLUMB_BOB),
+        ("equidistant", [-0.02, 0.05, -0.04, 0.01]),
+        ("Kannala Brandt4", [-0.02, 0.05, -0.04, 0.01]),
+    ],
+)
+def test_lens_models_match_opencv_both_ways(model, d):
+    info = camera_info(f=400, model=model, d=d)
+    camera, note = from_info(info, (480, 640), False)
+    rays = np.c_[np.random.RandomState(0).uniform(-0.8, 0.8, (100, 2)), np.ones(100)]
+    rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+    project = cv2.fisheye.projectPoints if len(d) == 4 else cv2.projectPoints
+    matrix = np.array(info.k, float).reshape(3, 3)
+    pixels = project(rays[:, None], np.zeros(3), np.zeros(3), matrix, np.array(d))[0].reshape(-1, 2)
+    np.testing.assert_allclose(camera.pixels(rays), pixels, atol=1e-6)
+    np.testing.assert_allclose(camera.rays(pixels), rays, atol=1e-6)
+    assert not note
+
+
+def test_an_unknown_model_is_named():
+    assert "omni" in from_info(camera_info(model="omni", d=[1.2]), (480, 640), False)[1]
+
+
+@pytest.mark.parametrize("f", [0, np.nan])
+def test_an_empty_calibration_falls_back_to_the_field_of_view_and_says_so(f):
+    frame = Frame(discs((240, 120)), 1, camera_info(f=f))
+    result = Pipeline().step(frame, settings(camera__horizontal_fov=np.pi / 2))
+    assert "horizontal_fov" in result.camera_note
+    assert np.degrees(yaw_pitch(result.fixation.ray)) == pytest.approx((-26.7, 0), abs=0.3)
+
+
+def test_yaw_is_positive_left_and_pitch_positive_down():
+    yaw, pitch = yaw_pitch(Camera.from_fov(640, 480, 1.0).rays(np.array([0, 479]))[0])
+    assert yaw == pytest.approx(0.5, abs=0.002)
+    assert pitch > 0.3

@@ -1,0 +1,45 @@
+import os
+import xml.etree.ElementTree as ET
+
+import pytest
+
+from saliency_ros.nodes import dds
+
+
+def tags(text):
+    return [element.tag.partition("}")[2] for element in ET.fromstring(text).iter()]
+
+
+def test_the_profile_never_widens_discovery(monkeypatch):
+    assert not [tag for tag in tags(dds.profile()) if "ulticast" in tag or tag == "builtin"]
+    monkeypatch.setenv("ROS_LOCALHOST_ONLY", "1")
+    assert "interfaceWhiteList" in tags(dds.profile())
+
+
+def test_a_small_buffer_gets_spare_ports(monkeypatch):
+    monkeypatch.setenv(dds.BUFFER_VARIABLE, "100000")
+    assert dds.receive_buffer() == 100000
+    assert tags(dds.profile()).count("locator") == 3
+
+
+@pytest.mark.parametrize(
+    "name", ["FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"]
+)
+def test_a_users_profile_is_left_alone(monkeypatch, name):
+    monkeypatch.setenv(name, "mine.xml")
+    before = dict(os.environ)
+    with dds.large_frames():
+        assert dict(os.environ) == before
+
+
+def test_scheduling_is_restored_after_discovery():
+    before = os.sched_getaffinity(0), os.sched_getscheduler(0)
+    with dds.prompt_discovery():
+        assert len(os.sched_getaffinity(0)) == 1
+    assert (os.sched_getaffinity(0), os.sched_getscheduler(0)) == before
+
+
+def test_tests_are_confined():
+    assert os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+    assert os.environ["ROS_DOMAIN_ID"] != "0"
+    assert "ROS_STATIC_PEERS" not in os.environ

@@ -1,0 +1,142 @@
+import csv
+
+import cv2
+import numpy as np
+import pytest
+from scenes import clutter, discs
+
+pytest.importorskip("py_sod_metrics")
+pytest.importorskip("matplotlib")
+
+PLACES = [(80, 60), (240, 100), (160, 180)]
+
+
+def mask_at(place):
+    return (discs(place, radius=30)[..., 0] < 100).astype(np.uint8)
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    for folder in ("images", "masks"):
+        (tmp_path / "set" / folder).mkdir(parents=True)
+    for n, place in enumerate(PLACES):
+        cv2.imwrite(
+            str(tmp_path / f"set/images/{n}.png"),
+            discs(place, background=clutter(seed=n), radius=30),
+        )
+        cv2.imwrite(str(tmp_path / f"set/masks/{n}.png"), 255 * mask_at(place))
+    return tmp_path / "set"
+
+
+@pytest.fixture
+def score(saliency, tmp_path):
+    def figures(dataset, *arguments):
+        code, figures.output = saliency(
+            "eval", dataset, "--out", tmp_path / "out", "--overwrite", *arguments
+        )
+        assert code == 0, figures.output
+        with (tmp_path / "out/scores.csv").open(encoding="utf-8") as file:
+            rows = list(csv.DictReader(file))
+        return {row.pop("method"): {k: float(v) for k, v in row.items() if v} for row in rows}
+
+    return figures
+
+
+RCS_ALONE = ("--method", "rcs", "--no-baselines")
+
+
+def test_known_maps_get_known_scores(score, dataset, tmp_path):
+    (tmp_path / "halves").mkdir()
+    for n, (x, y) in enumerate(PLACES):
+        half = mask_at((x, y)) * 255
+        half[:, x:] = 0
+        cv2.imwrite(str(tmp_path / f"halves/{n}.png"), half)
+    maps = ("--maps", dataset / "masks", "--maps", tmp_path / "halves")
+    perfect, half = score(dataset, *maps, "--no-baselines").values()
+    assert (perfect["max F"], perfect["MAE"], perfect["ROC area"], perfect["pointing"]) == (
+        1,
+        0,
+        1,
+        1,
+    )
+    assert half["max F"] == half["adaptive F"] == pytest.approx(1.3 * 0.5 / 0.8, abs=0.01)
+    assert (half["F1 intermeans"], half["ROC area"]) == pytest.approx((2 / 3, 0.75), abs=0.01)
+
+
+def test_baselines_studies_and_pictures(score, dataset, tmp_path):
+    studies = [
+        f"--study={name}" for name in ("noise", "delta", "distance", "sift", "local", "parts")
+    ]
+    figures = score(dataset, "--method", "rcs", "--every", 3, *studies)
+    assert {"centre blob", "frequency-tuned", "Saliency Filters", "rcs, noise 0.4"} < set(figures)
+    assert len(figures) >= 21
+    for picture in ("scores", "curves", "contact_sheet"):
+        assert cv2.imread(str(tmp_path / f"out/{picture}.png")).std() > 10
+
+
+@pytest.mark.parametrize(("suffix", "top"), [("BMP", 255), ("Png", 1), ("jpg", 255), ("JPEG", 255)])
+def test_masks_as_people_save_them(score, dataset, suffix, top):
+    expected = score(dataset, *RCS_ALONE)
+    for n, place in enumerate(PLACES):
+        (dataset / f"masks/{n}.png").unlink()
+        mask = top * mask_at(place)
+        mask[5, 5:9] = 40
+        cv2.imwrite(str(dataset / f"masks/{n}.{suffix}"), mask)
+    assert score(dataset, *RCS_ALONE) == expected
+
+
+def test_unusable_masks_are_named_and_counted(score, dataset):
+    for n in (3, 4, 5):
+        cv2.imwrite(str(dataset / f"images/{n}.png"), clutter())
+    cv2.imwrite(str(dataset / "masks/4.png"), np.zeros((240, 320), np.uint8))
+    cv2.imwrite(str(dataset / "masks/5.png"), np.full((24, 32), 255, np.uint8))
+    score(dataset, *RCS_ALONE)
+    for line in ("3.png: it has no mask", "4.png: its mask is empty", "5.png: its mask is 32×24"):
+        assert line in score.output
+    assert "3 images scored, 3 skipped" in score.output
+
+
+def test_fixations_as_people_save_them(score, saliency, dataset):
+    (dataset / "masks").rename(dataset / "unused")
+    lines = [
+        "image,order,x,y",
+        "0.png,0,5,5",
+        *(f"{n}.png,1,{x}.5,{y}" for n, (x, y) in enumerate(PLACES)),
+    ]
+    table = dataset / "fixations.csv"
+    table.write_text("\n".join(lines))
+    expected = score(dataset, *RCS_ALONE)
+    assert expected["rcs"]["NSS"] > 3
+    saved = "\r\n".join(["My study", "", lines[0].upper(), *lines[2:], ""])
+    table.write_text(saved.replace(",", ";").replace(".5", ",5"), "utf-8-sig")
+    assert score(dataset, *RCS_ALONE) == expected
+    table.write_text("\n".join([*lines, "1.png,1,12,5,40"]))
+    assert "line 6" in saliency("eval", dataset, "--out", dataset / "out")[1]
+
+
+FLOORS = {
+    "asd": {"rcs": 0.76, "lgoh": 0.83, "figure_ground": 0.89},
+    "ecssd": {"figure_ground": 0.67},
+    "osie": {"figure_ground": 1.2},
+}
+
+
+@pytest.mark.parametrize("name", FLOORS)
+def test_accuracy_floors_on_every_fifth_image(score, data, name):
+    methods = [f"--method={method}" for method in FLOORS[name]]
+    figures = score(data / name, *methods, "--every", 5, "--no-baselines")
+    for method, floor in FLOORS[name].items():
+        assert figures[method]["NSS" if name == "osie" else "max F"] >= floor
+    assert figures.get("lgoh", {"MAE": 0})["MAE"] <= 0.13
+
+
+def test_figure_ground_points_at_halved_objects_as_well_as_rcs(score, data):
+    figures = score(
+        data / "asd", *RCS_ALONE, "--method", "figure_ground", "--halve-objects", "--every", 3
+    )
+    assert figures["figure_ground"]["pointing"] >= figures["rcs"]["pointing"]
+
+
+def test_attention_finds_the_moving_object(score, data):
+    figures = score(data / "davis", *RCS_ALONE)
+    assert figures["attention on rcs"]["pointing"] >= 0.78 > figures["rcs"]["pointing"]

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+
+from saliency_ros import InputError
+from saliency_ros.attention.gaze import Gaze, GazeSettings, head_rotation
+from saliency_ros.parameters import updated
+
+DEFAULTS = GazeSettings()
+NAMES = (DEFAULTS.pan.joint, DEFAULTS.tilt.joint)
+
+
+def ray(yaw, pitch):
+    return head_rotation(yaw, pitch)[:, 2]
+
+
+def step(gaze, now, joints, point, settings=DEFAULTS):
+    gaze.see_joints(now, NAMES, joints, settings)
+    gaze.see_fixation(now, point)
+    return gaze.step(now, settings)
+
+
+def test_the_goal_centres_the_target_from_any_pose():
+    seen = head_rotation(0.3, 0.4).T @ ray(-0.2, 0.1)
+    move = step(Gaze(), 10, (0.3, 0.4), seen)
+    assert move.goal == pytest.approx((-0.2, 0.1))
+    assert move.duration == pytest.approx(np.hypot(0.5, 0.3) / DEFAULTS.max_speed)
+
+
+def test_signs():
+    up_is_positive = updated(DEFAULTS, {"tilt.sign": -1})
+    below_and_left = (-0.1, 0.1, 1)
+    assert (np.sign(step(Gaze(), 10, (0, 0), below_and_left).goal) == (1, 1)).all()
+    assert step(Gaze(), 10, (0, 0.3), ray(0, 0.1), up_is_positive).goal == pytest.approx((0, 0.2))
+
+
+def test_joints_are_taken_at_the_frames_stamp_also_when_they_come_late_and_apart():
+    gaze = Gaze()
+    gaze.see_joints(10.0, NAMES, (0, 0), DEFAULTS)
+    gaze.see_fixation(10.1, ray(0.3, 0))
+    assert gaze.step(10.15, DEFAULTS) is None
+    gaze.see_joints(10.2, ("arm", NAMES[0]), (9, 0.2), DEFAULTS)
+    gaze.see_joints(10.2, NAMES[1:], (0,), DEFAULTS)
+    assert gaze.step(10.2, DEFAULTS).goal == pytest.approx((0.4, 0))
+
+
+def test_a_running_move_is_not_restarted_but_a_lost_one_is_sent_again():
+    gaze = Gaze()
+    assert step(gaze, 9, (0, 0), ray(0.005, 0)) is None
+    sent = [n for n in range(30) if step(gaze, 10 + n / 30, (0, 0), ray(0.4, 0))]
+    assert sent in ([0, 23], [0, 24])
+
+
+@pytest.mark.parametrize(
+    ("joints_stamp", "joints", "stamp", "point", "cause"),
+    [
+        (10, (), 10, (1, 0, 1), "no position"),
+        (9, (0, 0), 10, (1, 0, 1), "stale"),
+        (10, (0, 0), 9, (1, 0, 1), "stale"),
+        (10, (0, 0), 0, (1, 0, 1), "stale"),
+        (10, (0, 0), 11, (1, 0, 1), "stale"),
+        (10, (0, 0), 9.8, (1, 0, 1), "older than the first"),
+        (10, (np.nan, 0), 10, (1, 0, 1), "nan"),
+        (10, (0, 0), 10, (np.inf, 0, 1), "no direction"),
+        (10, (0, 0), 10, (0, 0, 0), "no direction"),
+    ],
+)
+def test_it_holds_still_and_says_why(joints_stamp, joints, stamp, point, cause):
+    gaze = Gaze()
+    gaze.see_joints(joints_stamp, NAMES, joints, DEFAULTS)
+    gaze.see_fixation(stamp, point)
+    assert gaze.step(10, DEFAULTS) is None
+    assert cause in gaze.status
+    assert step(gaze, 12, (0, 0), ray(0.2, 0))
+
+
+def test_halt_stops_a_running_move_and_sends_nothing_at_rest():
+    gaze = Gaze()
+    assert gaze.halt(10, DEFAULTS) is None
+    step(gaze, 10, (0, 0), ray(0.9, 0))
+    gaze.see_joints(10.1, NAMES, (0.15, 0), DEFAULTS)
+    assert gaze.halt(10.1, DEFAULTS).goal == pytest.approx((0.15, 0))
+
+
+def test_an_unreachable_target_does_not_trap_the_head():
+    gaze, joints, goals = Gaze(), np.zeros(2), []
+    for n in range(150):
+        if move := step(gaze, 10 + n / 30, joints, head_rotation(*joints).T @ ray(1.3, 0)):
+            joints = move.goal
+            goals.append(joints[0])
+    assert goals == [DEFAULTS.pan.max, 0]
+    assert step(gaze, 15, joints, ray(-0.3, 0)).goal == pytest.approx((-0.3, 0))
+
+
+def test_contradictory_parameters_are_refused():
+    for change, cause in (({"pan.min": 2}, "above"), ({"pan.joint": NAMES[1]}, "both")):
+        with pytest.raises(InputError, match=cause):
+            updated(DEFAULTS, change)

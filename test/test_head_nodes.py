@@ -1,0 +1,98 @@
+"""The gaze node, the simulated head and the commands that start nodes, as real processes."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from scenes import clutter, discs
+
+pytest.importorskip("rclpy")
+from geometry_msgs.msg import PointStamped
+from sensor_msgs.msg import JointState
+from std_srvs.srv import SetBool
+from trajectory_msgs.msg import JointTrajectory
+
+from saliency_ros.nodes.messages import point_message
+from saliency_ros.simulation.scene import drawn_scene
+
+TIAGO = str(Path(__file__).parents[1] / "config/gaze_tiago.yaml")
+
+
+def test_gaze_commands_a_tiago_and_obeys_enable(probe):
+    fixations, joints = (
+        probe.publisher(PointStamped, "saliency/fixation"),
+        probe.publisher(JointState, "joint_states"),
+    )
+    commands, names = [], ["head_1_joint", "head_2_joint"]
+    probe.listen(JointTrajectory, "joint_trajectory", commands.append)
+    node = probe.start("gaze", "--params-file", TIAGO, "-p", "timeout:=3", "-p", "max_speed:=0.05")
+    probe.until(lambda: "gaze" in probe.status and joints.get_subscription_count())
+
+    def look(point):
+        header = probe.header()
+        joints.publish(JointState(header=header, name=names, position=[0.0, 0.0]))
+        fixations.publish(point_message(point, header))
+        probe.wait(0.1)
+
+    probe.until(lambda: look((-1, -9, 1)) or commands)
+    (point,) = commands[0].points
+    assert (commands[0].joint_names, commands[0].header.stamp.sec) == (names, 0)
+    assert list(point.positions) == pytest.approx([np.pi / 4, 0.78])
+    assert point.time_from_start.sec == int(np.hypot(np.pi / 4, 0.78) / 0.05)
+    assert probe.call(SetBool, "gaze/enable", data=False).success
+    probe.until(lambda: len(commands) == 2)
+    assert list(commands[1].points[0].positions) == [0, 0]
+    for _ in range(5):
+        look((1, 0, 1))
+    assert len(commands) == 2
+    probe.call(SetBool, "gaze/enable", data=True)
+    probe.until(lambda: look((1, 0, 1)) or len(commands) == 3)
+    assert node.stop() == 0
+
+
+def test_the_loop_closes_through_the_real_nodes(probe):
+    things, nearest = drawn_scene(3).things, np.full(5, np.inf)
+    # The mover stays within 7° of where it starts.
+    wanted = np.array([1 if thing.starts == np.inf else 7.5 for thing in things])
+
+    def on_joints(message):
+        errors = [np.hypot(*(np.degrees(message.position) - thing.place(0))) for thing in things]
+        np.minimum(nearest, errors, out=nearest)
+
+    probe.listen(JointState, "joint_states", on_joints)
+    nodes = [probe.start("saliency"), probe.start("gaze"), probe.start("sim_head", "-p", "seed:=3")]
+    probe.until(lambda: (nearest < wanted).all(), 60, "the head to visit all five")
+    assert probe.status["saliency"]["rays_from"] == "CameraInfo"
+    assert not probe.set_parameters({"scene": "no such photo.png"}, "sim_head").successful
+    assert [node.stop() for node in nodes] == [0, 0, 0]
+
+
+def command(*arguments, cwd):
+    for module in ("av", "rosbags", "mcap"):
+        pytest.importorskip(module)
+    line = [sys.executable, "-m", "saliency_ros.cli.main", *map(str, arguments)]
+    done = subprocess.run(line, cwd=cwd, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("given", [None, "a photo.png", "bag"])
+def test_demo(tmp_path, given):
+    pytest.importorskip("rosbags")
+    from recordings import clip, write_bag
+
+    cv2.imwrite(str(tmp_path / "a photo.png"), discs((200, 100), background=clutter()))
+    write_bag(tmp_path / "bag", clip())
+    output = command("demo", *[given] * bool(given), "--seconds", 3, cwd=tmp_path)
+    assert " Hz, " in output and " ms from " in output
+    assert cv2.VideoCapture(str(tmp_path / "demo-1/demo.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) > 10
+    assert cv2.imread(str(tmp_path / "demo-1/demo.png")).std() > 5
+
+
+def test_bench_reports_every_live_case(tmp_path):
+    output = command("bench", "--only", "live", "--seconds", 1, cwd=tmp_path)
+    assert output.count("%") == 7
+    assert "start to first fixation" in output

@@ -1,0 +1,65 @@
+"""saliency.launch.py under launch_testing, in a built and sourced workspace."""
+
+import unittest
+
+import pytest
+from scenes import discs
+
+launch_testing = pytest.importorskip(
+    "launch_testing", reason="launch_testing comes with ROS, not pip"
+)
+import launch_testing.actions
+import launch_testing.asserts
+from ament_index_python.packages import get_package_share_directory
+from geometry_msgs.msg import PointStamped
+from launch import LaunchDescription
+from launch.actions import IncludeLaunchDescription
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from sensor_msgs.msg import Image
+
+from saliency_ros.nodes import dds
+from saliency_ros.nodes.messages import image_message
+from saliency_ros.nodes.probe import Probe
+
+
+@pytest.mark.launch_test
+def generate_test_description():
+    dds.confine()
+    source = f"{get_package_share_directory('saliency_ros')}/launch/saliency.launch.py"
+    arguments = {"image": "/left/image_raw,/right/image_raw", "gaze": "true"}
+    include = IncludeLaunchDescription(
+        PythonLaunchDescriptionSource(source), launch_arguments=arguments.items()
+    )
+    return LaunchDescription([include, launch_testing.actions.ReadyToTest()])
+
+
+def distance(probe, camera, points):
+    """Send frames until one that was sent from now on is answered."""
+    probe.wait(0.3)
+    points.clear()
+
+    def answered():
+        camera.publish(image_message(discs((160, 120)), probe.header()))
+        probe.wait(0.1)
+        return points
+
+    probe.until(answered, 300, "a fixation")
+    return points[-1].point.z
+
+
+class TestRunning(unittest.TestCase):
+    def test_each_camera_has_its_own_node(self):
+        for namespace, metres in (("/left", 2), ("/right", 3)):
+            with Probe(namespace) as probe:
+                camera, points = probe.publisher(Image, "image_raw"), []
+                probe.listen(PointStamped, "saliency/fixation", points.append)
+                self.assertAlmostEqual(distance(probe, camera, points), 1, 2)
+                self.assertTrue(probe.set_parameters({"fixation.distance": metres}).successful)
+                self.assertAlmostEqual(distance(probe, camera, points), metres, 2)
+
+
+@launch_testing.post_shutdown_test()
+class TestEnded(unittest.TestCase):
+    def test_exit_codes(self, proc_info):
+        self.assertEqual(len(proc_info.process_names()), 3)
+        launch_testing.asserts.assertExitCodes(proc_info)

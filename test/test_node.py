@@ -1,0 +1,267 @@
+"""The saliency node as a real process, over DDS."""
+
+import array
+import csv
+import os
+import signal
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from scenes import BLUE, clutter, discs, wall
+
+pytest.importorskip("rclpy")
+from geometry_msgs.msg import PointStamped
+from rcl_interfaces.srv import DescribeParameters, GetParameters
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
+
+from saliency_ros.frames.encodings import decode
+from saliency_ros.frames.topics import nanoseconds
+from saliency_ros.nodes import dds
+from saliency_ros.nodes.messages import image_message
+from saliency_ros.nodes.player import Player
+from saliency_ros.results import outputs
+
+VGA = discs((480, 120), background=wall((480, 640)), radius=30)
+
+
+def header(stamp):
+    return Header(stamp=Time(nanoseconds=stamp).to_msg(), frame_id="eye")
+
+
+class Rig:
+    """A node, a camera, and all that the node has published, by short topic name."""
+
+    def __init__(self, probe, *arguments, topic="image", kind=Image, images=(), env=None):
+        self.probe, self.seen, self.stamp = probe, defaultdict(list), 10**11
+        self.camera = probe.publisher(kind, topic)
+        for name in (*outputs.POINT_TOPICS, *(f"saliency/{image}" for image in images)):
+            sent = PointStamped if name in outputs.POINT_TOPICS else Image
+            probe.listen(sent, name, self.seen[name.removeprefix("saliency/")].append)
+        self.node = probe.start("saliency", *arguments, env=env)
+        probe.until(lambda: "saliency" in probe.status and self.camera.get_subscription_count())
+        probe.wait(0.3)
+
+    def send(self, frame, stamp=None):
+        self.stamp = self.stamp + 10**9 // 30 if stamp is None else stamp
+        message = image_message(frame, Header()) if isinstance(frame, np.ndarray) else frame
+        message.header = header(self.stamp)
+        self.camera.publish(message)
+
+    def answer(self, frame, stamp=None, topic="fixation_pixel"):
+        count = len(self.seen[topic])
+        self.send(frame, stamp)
+        self.probe.until(lambda: len(self.seen[topic]) > count, what=f"{topic}:\n{self.node.log}")
+        return self.seen[topic][-1]
+
+
+def says(probe, words):
+    probe.until(lambda: words in probe.status.get("saliency", {}).get("message", ""), what=words)
+    return probe.status["saliency"]
+
+
+def test_every_output_carries_its_frames_header(probe):
+    rig = Rig(probe, "-p", "max_side:=320", images=("map", "priority", "overlay"))
+    pixel = rig.answer(VGA).point
+    probe.until(lambda: all(rig.seen.values()))
+    assert all(messages[0].header == header(rig.stamp) for messages in rig.seen.values())
+    assert (pixel.x, pixel.y, pixel.z) == pytest.approx((480, 120, 1), abs=2)
+    point = rig.seen["fixation"][0].point
+    assert (point.x, point.y, point.z) == pytest.approx((0.272, -0.203, 0.941), abs=0.005)
+    for name, encoding in (("map", "mono8"), ("priority", "mono8"), ("overlay", "bgr8")):
+        image = rig.seen[name][0]
+        assert (image.encoding, image.width, image.height) == (encoding, 640, 480)
+    assert decode(rig.seen["map"][0])[120, 480, 0] > 200
+    assert decode(rig.answer(wall(), topic="map")).max() < 10
+    assert len(rig.seen["fixation"]) == len(rig.seen["shift"]) == 1
+    assert rig.node.stop() == 0
+
+
+def test_parameters(probe, tmp_path):
+    (tmp_path / "p.yaml").write_text(
+        "/**:\n  ros__parameters:\n    fixation.distance: 3\n    max_sid: 1\n"
+    )
+    rig = Rig(probe, "--params-file", str(tmp_path / "p.yaml"))
+
+    def distance():
+        point = rig.answer(VGA, topic="fixation").point
+        return np.linalg.norm([point.x, point.y, point.z])
+
+    assert "no parameter 'max_sid'; the nearest is 'max_side'" in rig.node.log
+    assert distance() == pytest.approx(3)
+    assert probe.set_parameters({"lgoh.rate": 5, "fixation.distance": 2}).successful
+    for name, value in (
+        ("lgoh.rate", float("nan")),
+        ("method", "best"),
+        ("threads", 0),
+        ("max_side", None),
+    ):
+        result = probe.set_parameters({"fixation.distance": 9.0, name: value})
+        assert not result.successful and name in result.reason
+    assert distance() == pytest.approx(2)
+    names = ["fixation.distance"]
+    assert (
+        probe.call(GetParameters, "saliency/get_parameters", names=names).values[0].integer_value
+        == 2
+    )
+    about = probe.call(DescribeParameters, "saliency/describe_parameters", names=names).descriptors[
+        0
+    ]
+    assert "Metres" in about.description and about.floating_point_range[0].to_value == 100
+
+
+def test_a_bad_parameter_at_the_start_is_named(probe):
+    node = probe.spawn("saliency", "-p", "method:=best")
+    assert node.process.wait(60) == 2
+    assert "method takes rcs" in node.log and "Traceback" not in node.log
+
+
+def test_bad_frames_are_skipped_and_the_stream_may_change(probe):
+    rig = Rig(probe)
+    for _ in range(3):
+        rig.send(Image(encoding="32FC1", width=1, height=1, step=4, data=[0] * 4))
+        probe.wait(0.1)
+    assert rig.answer(VGA).point.x == pytest.approx(480, abs=2)
+    assert rig.answer(discs((60, 60))[..., 1].copy()).point.x == pytest.approx(60, abs=2)
+    probe.until(lambda: probe.status["saliency"]["refused"] == "3")
+    assert says(probe, "32FC1")["level"] in "12"
+    assert rig.node.log.count("32FC1") == 1
+
+
+def test_a_slow_method_drops_frames_and_parameters_still_answer(probe):
+    rig = Rig(probe, "-p", "method:=rcs_sampled", "-p", "rcs_sampled.delta1:=0.06")
+    for _ in range(10):
+        rig.send(VGA)
+        probe.wait(0.03)
+    assert probe.set_parameters({"method": "rcs"}).successful
+    assert not rig.seen["fixation"]
+    probe.until(
+        lambda: rig.seen["fixation"] and nanoseconds(rig.seen["fixation"][-1]) == rig.stamp, 90
+    )
+    assert len(rig.seen["fixation"]) == 2
+
+
+def test_remapping_compressed_transport_camera_info_and_bias(probe):
+    info, bias = (
+        probe.publisher(CameraInfo, "cam/camera_info", False),
+        probe.publisher(Image, "saliency/bias"),
+    )
+    rig = Rig(probe, "-r", "image:=cam/image_raw", topic="cam/image_raw")
+    probe.node.destroy_publisher(rig.camera)
+    rig.camera = probe.publisher(CompressedImage, "cam/image_raw/compressed")
+    says(probe, "set image_transport:=compressed")
+    assert probe.set_parameters({"image_transport": "compressed"}).successful
+    probe.until(rig.camera.get_subscription_count)
+    info.publish(
+        CameraInfo(width=640, height=480, k=[160.0, 0.0, 320.0, 0.0, 160.0, 240.0, 0.0, 0.0, 1.0])
+    )
+    bias.publish(image_message(np.array([[0, 128]], np.uint8), Header()))
+    probe.wait(0.5)
+    png = cv2.imencode(".png", discs((100, 300, BLUE), background=VGA, radius=40))[1].tobytes()
+    point = rig.answer(
+        CompressedImage(format="png", data=array.array("B", png)), topic="fixation"
+    ).point
+    assert point.x / point.z == pytest.approx(1, abs=0.02)
+
+
+def test_lgoh_runs_beside_and_can_be_switched(probe):
+    rig = Rig(probe, images=["lgoh/map"])
+    rig.answer(VGA)
+    probe.set_parameters({"lgoh.enabled": True})
+    lgoh = rig.answer(VGA, topic="lgoh/map")
+    assert lgoh.header == header(rig.stamp) and decode(lgoh)[120, 480, 0] > 200
+    rig.answer(VGA)
+    rig.answer(VGA, rig.stamp + 10**9 // 2, topic="lgoh/map")
+    probe.set_parameters({"lgoh.enabled": False, "method": "lgoh"})
+    assert rig.answer(VGA, rig.stamp + 10**9).point.x == pytest.approx(480, abs=3)
+    probe.wait(0.5)
+    assert len(rig.seen["lgoh/map"]) == 2
+
+
+@pytest.mark.parametrize(("reliable", "buffer"), [(True, ""), (False, ""), (False, "212992")])
+def test_large_frames_arrive_from_any_camera_and_at_any_subscriber(probe, reliable, buffer):
+    probe.start("saliency", env={dds.BUFFER_VARIABLE: buffer})
+    player, overlays = Player(probe, reliable), {True: [], False: []}
+    for kind, seen in overlays.items():
+        probe.listen(Image, "saliency/overlay", seen.append, kind)
+    player.connect()
+    playback = player.play([image_message(VGA, Header())] * 30, 10)
+    # Without the profile hardly any arrive; the benchmark holds the exact figures.
+    assert playback.answered > 0.7
+    assert min(map(len, overlays.values())) > 20
+    assert probe.status["saliency"]["reliability"] == ("reliable" if reliable else "best_effort")
+
+
+def test_silence_is_explained_also_without_a_clock(probe):
+    override = f"qos_overrides.{probe.namespace}/image.subscription.reliability"
+    probe.publisher(Image, "elsewhere/image_raw")
+    node = probe.start("saliency", "-p", "use_sim_time:=true", "-p", f"{override}:=reliable")
+    status = says(probe, "no publisher")
+    assert status["level"] == "2" and "elsewhere/image_raw" in status["message"]
+    assert "no publisher" in node.log
+    probe.publisher(Image, "image", reliable=False)
+    assert override in says(probe, "incompatible QoS")["message"]
+
+
+def test_a_users_profile_is_kept_and_loss_under_it_is_explained(probe):
+    probe.start("saliency", env={"FASTDDS_BUILTIN_TRANSPORTS": "DEFAULT"})
+    player, large = Player(probe, reliable=False), image_message(clutter((1080, 1920)), Header())
+    player.connect()
+    player.play([large] * 30, 10)
+    assert "FASTDDS_BUILTIN_TRANSPORTS" in says(probe, "large frames")["message"]
+
+
+def test_a_worker_failure_shows_and_the_node_goes_on(probe):
+    # A broken OpenCV function stands in for any bug; only the overlay calls this one.
+    fault = "import cv2, runpy, sys; del cv2.applyColorMap; sys.argv = sys.argv[3:]; "
+    fault += "runpy.run_module(sys.argv[0], run_name='__main__')"
+    node = probe.start("saliency", prefix=(sys.executable, "-c", fault))
+    player = Player(probe)
+    probe.listen(Image, "saliency/overlay", print)
+    player.connect()
+    assert player.play([image_message(VGA, Header())] * 3, 5).answered == 1
+    assert says(probe, "applyColorMap")["level"] == "2"
+    assert "Traceback" in node.log
+
+
+@pytest.mark.parametrize("signals", [[signal.SIGINT], [signal.SIGINT] * 2, [signal.SIGTERM]])
+@pytest.mark.parametrize("compiling", [False, True])
+def test_signals_end_it_cleanly(probe, tmp_path, signals, compiling):
+    if compiling:
+        node = probe.spawn("saliency", env={"NUMBA_CACHE_DIR": str(tmp_path)})
+        says(probe, "compiling")
+    else:
+        node = probe.start("saliency")
+    for number in signals:
+        node.process.send_signal(number)
+        time.sleep(0.005)
+    assert node.process.wait(20) == 0
+    assert "Traceback" not in node.log
+
+
+def test_a_looping_pausing_replay_gives_the_rows_of_saliency_run(probe, saliency, tmp_path):
+    from recordings import clip, stamps, write_bag
+
+    frames = clip()
+    if folder := os.environ.get("SALIENCY_DATA"):
+        frames = [cv2.imread(str(p)) for p in sorted(Path(folder, "davis/libby/images").iterdir())]
+    assert saliency("run", write_bag(tmp_path / "bag", frames), "--out", tmp_path / "out")[0] == 0
+    with (tmp_path / "out/fixations.csv").open() as file:
+        expected = [(row["u"], row["v"]) for row in csv.DictReader(file)]
+    clock, rig = probe.publisher(Clock, "/clock"), Rig(probe, "-p", "use_sim_time:=true")
+    for _loop in range(2):
+        live = []
+        for frame, stamp in zip(frames, stamps(len(frames)), strict=True):
+            clock.publish(Clock(clock=header(stamp).stamp))
+            point = rig.answer(frame, stamp).point
+            live.append((f"{point.x:.2f}", f"{point.y:.2f}"))
+            if len(live) == 20:
+                says(probe, "the camera is paused")
+        assert live == expected

@@ -1,0 +1,110 @@
+import generated
+import pytest
+
+from saliency_ros import InputError
+from saliency_ros.attention.gaze import GazeSettings
+from saliency_ros.parameter_file import read_parameters
+from saliency_ros.parameters import updated
+from saliency_ros.settings import Settings
+
+CLEAN = "/**:\n  ros__parameters:\n    max_side: 320\n    lgoh.rate: 5.0\n    lgoh.enabled: true\n"
+DUMP = """/head/left/saliency:
+  ros__parameters:
+    lgoh:
+      enabled: true
+      rate: 5.0
+    max_side: 320
+    qos_overrides:
+      /image:
+        subscription:
+          depth: 1
+    start_type_description_service: true
+    use_sim_time: false
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def settings_in(content, node=None):
+        path = tmp_path / "params.yaml"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return updated(Settings(), read_parameters(path, Settings, node)[0])
+
+    return settings_in
+
+
+def test_config_and_docs_match_the_definitions():
+    for path, text in generated.expected_files().items():
+        assert path.read_text("utf-8") == text, f"run `make docs`: {path} is out of date"
+
+
+def test_the_shipped_files_load(read):
+    assert read((generated.ROOT / "config/saliency.yaml").read_bytes()) == Settings()
+    values, foreign = read_parameters(generated.ROOT / "config/gaze_tiago.yaml", GazeSettings)
+    assert (updated(GazeSettings(), values).tilt.sign, foreign) == (-1, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("lgoh.rate", float("nan"), "from 0.01 to 100"),
+        ("lgoh.rate", "fast", "a number"),
+        ("lgoh.rate", True, "a number"),
+        ("max_side", 1.5, "whole"),
+        ("lgoh.enabled", 1, "true, false"),
+        ("method", "RCS", "rcs, rcs_sampled"),
+        ("method", None, "rcs, rcs_sampled"),
+        ("attention.dwel", 1, "nearest is 'attention.dwell'"),
+        ("dwell", 1, "nearest is 'attention.dwell'"),
+    ],
+)
+def test_a_bad_value_is_refused_with_its_reason(name, value, cause):
+    with pytest.raises(InputError, match=cause):
+        updated(Settings(), {name: value})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.replace("\n", "\r\n"),
+        "\ufeff" + CLEAN,
+        CLEAN.encode("utf-16"),
+        CLEAN.replace("5.0", "5"),
+        CLEAN.replace("5.0", "5e0").replace("320", "320.0").replace("true", "True"),
+        CLEAN.replace("lgoh.", "lgoh:\n      "),
+        CLEAN.replace("/**", "saliency"),
+        CLEAN.replace("/**", "/**/saliency"),
+        CLEAN.replace("/**", "/renamed"),
+        CLEAN + "    wheel_radius: 0.1\ngaze:\n  ros__parameters:\n    max_speed: 1\n",
+        DUMP,
+        DUMP + CLEAN.replace("320", "100"),
+        "head:\n"
+        + "".join(f"  {line}\n" for line in CLEAN.replace("/**", "saliency").splitlines()),
+    ],
+)
+def test_files_as_people_save_them(read, content):
+    expected = updated(Settings(), {"max_side": 320, "lgoh.rate": 5.0, "lgoh.enabled": True})
+    assert read(content) == expected
+    assert type(read(content).lgoh.rate) is float
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (CLEAN.replace("max_side", "max_size"), "nearest is 'max_side'"),
+        (CLEAN.replace("ros__", "ros_"), "ros__parameters"),
+        ("max_side: 320\n", "ros__parameters"),
+        ("", "ros__parameters"),
+        (CLEAN.replace("    max", "\tmax"), "line 3"),
+        (CLEAN.replace("5.0", "5,0"), "a number"),
+        (DUMP + DUMP.replace("left", "right"), "--node"),
+    ],
+)
+def test_unclear_files_name_the_cause(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+def test_one_of_several_nodes_can_be_chosen(read):
+    both = DUMP + DUMP.replace("left", "right").replace("320", "100")
+    assert read(both, "head/right/saliency").max_side == 100
