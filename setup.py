@@ -44,7 +44,7 @@ setup(
             "numpy<2.3",
             "opencv-python-headless<5",
         ],
-        "eval": ["matplotlib", "pysodmetrics>=1.6", "scikit-image"],
+        "eval": ["matplotlib>=3.7", "pysodmetrics>=1.6", "scikit-image"],
         "test": ["pytest<9.1"],  # launch_testing's plugin fails on later ones
     },
     entry_points={

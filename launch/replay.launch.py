@@ -73,7 +73,7 @@ def play_when_ready(context: LaunchContext) -> list[Action]:
 
 
 def generate_launch_description() -> LaunchDescription:
-    """Declare the arguments. Those of saliency.launch.py apply too, but a replay never moves a head."""
+    """Declare the arguments. Those of saliency.launch.py apply too, except `gaze`."""
     saliency = PythonLaunchDescriptionSource(str(Path(__file__).with_name("saliency.launch.py")))
     switch = ["true", "false", "True", "False"]
     return LaunchDescription(

@@ -59,7 +59,7 @@ def read_parameters(
 
 
 def _sections(path: Path) -> dict[str, dict[str, object]]:
-    """Flatten a file. A key that stands twice is merged, as in ROS; a YAML loader would drop one."""
+    """Flatten a file. A key that stands twice is merged, as in ROS; a loader would drop one."""
     if path.stat().st_size > _MAX_BYTES:
         raise InputError(f"{path} is over the limit of 1 MiB for a parameter file")
     sections: dict[str, dict[str, object]] = {}

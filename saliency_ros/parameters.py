@@ -57,9 +57,13 @@ def parameter(
     return dataclasses.field(default=default, metadata={"definition": definition})
 
 
-@cache
 def definitions(kind: Any) -> dict[str, Definition]:
     """List the parameters of a settings class by their dotted ROS names."""
+    return _definitions(kind)
+
+
+@cache
+def _definitions(kind: Any) -> dict[str, Definition]:
     found = {}
     for field in dataclasses.fields(kind):
         if "definition" in field.metadata:

@@ -81,7 +81,7 @@ class Pipeline:
         self._lgoh_due = 0.0
 
     def set_bias(self, bias: np.ndarray, stamp: int = 0) -> None:
-        """Steer the coming frames with an 8-bit BGR or grey image, until `bias.timeout` has passed."""
+        """Steer the coming frames with an 8-bit BGR or grey image, for `bias.timeout`."""
         self._bias = _Bias(
             bias if bias.ndim == 2 else cv2.cvtColor(bias, cv2.COLOR_BGR2GRAY), stamp
         )
@@ -99,7 +99,8 @@ class Pipeline:
 
         small = resized(frame.bgr, view.shape)
         rotation, motion = view.detector.update(small, step, settings.motion.weight > 0)
-        weights = self._bias and self._bias.weights(motion.shape, frame.stamp, now, settings)
+        bias = self._bias  # another thread may replace it
+        weights = bias.weights(motion.shape, frame.stamp, now, settings) if bias else None
         weights = view.neutral if weights is None else weights
         priority = prioritise(saliency, motion, weights, resized(small, motion.shape), settings)
         self._chooser.turn(rotation)

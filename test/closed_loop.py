@@ -46,7 +46,7 @@ def wholly_visible(scene, time, joints, camera):
     return found
 
 
-def run(scene, seconds, image_delay=3, command_delay=0, settings=Settings()):
+def run(scene, seconds, image_delay=3, command_delay=0):
     """Delays are in frames."""
     head, pipeline, gaze, limits = Head(scene), Pipeline(), Gaze(), GazeSettings()
     names = (limits.pan.joint, limits.tilt.joint)
@@ -59,7 +59,7 @@ def run(scene, seconds, image_delay=3, command_delay=0, settings=Settings()):
         if len(frames) <= image_delay:
             continue
         time, joints, image = frames.popleft()
-        fixation = pipeline.step(Frame(image, round((EPOCH + time) * 1e9)), settings).fixation
+        fixation = pipeline.step(Frame(image, round((EPOCH + time) * 1e9)), Settings()).fixation
         if fixation:
             gaze.see_fixation(EPOCH + time, fixation.ray)
         moves.append(gaze.step(EPOCH + now, limits))

@@ -145,8 +145,9 @@ def test_scaling():
     values = np.random.RandomState(0).rand(320, 640).astype(np.float32) * 50 + 3
     taps = values.reshape(40, 8, 80, 8)[:, 2::4, :, 2::4]
     np.testing.assert_allclose(scaling.coarse(values), taps.mean((1, 3)), 1e-5)
-    expected = 0.5 * (values - values.min()) / np.ptp(values)
-    scaling.normalise(values, 0.5, threads=2)
+    cells = scaling.coarse(values)
+    expected = 0.5 * np.clip((values - cells.min()) / np.ptp(cells), 0, 1)
+    scaling.normalise(values, cells, 0.5, threads=2)
     np.testing.assert_allclose(values, expected, atol=1e-6)
 
 

@@ -2,12 +2,11 @@
 
 import unittest
 
+import cv2
+import numpy as np
 import pytest
-from scenes import discs
 
-launch_testing = pytest.importorskip(
-    "launch_testing", reason="launch_testing comes with ROS, not pip"
-)
+pytest.importorskip("launch_testing", reason="launch_testing comes with ROS, not pip")
 import launch_testing.actions
 import launch_testing.asserts
 from ament_index_python.packages import get_package_share_directory
@@ -20,6 +19,8 @@ from sensor_msgs.msg import Image
 from saliency_ros.nodes import dds
 from saliency_ros.nodes.messages import image_message
 from saliency_ros.nodes.probe import Probe
+
+DISC = cv2.circle(np.full((240, 320, 3), 150, np.uint8), (160, 120), 20, (0, 0, 255), cv2.FILLED)
 
 
 @pytest.mark.launch_test
@@ -39,7 +40,7 @@ def distance(probe, camera, points):
     points.clear()
 
     def answered():
-        camera.publish(image_message(discs((160, 120)), probe.header()))
+        camera.publish(image_message(DISC, probe.header()))
         probe.wait(0.1)
         return points
 

@@ -96,10 +96,10 @@ class Chooser:
                     1 / _MUCH_STRONGER if news else _MUCH_STRONGER
                 ):
                     return rival
-        if free and held >= settings.dwell:
-            if settings.inhibition > 0 or free[0].last.strength >= _STRONGER * strength:
-                return free[0]
-        return None
+        if not free or held < settings.dwell:
+            return None
+        wins = settings.inhibition > 0 or free[0].last.strength >= _STRONGER * strength
+        return free[0] if wins else None
 
     def _shift(self, successor: Track, now: float, settings: Attention) -> None:
         if self._target:

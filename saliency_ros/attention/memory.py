@@ -83,7 +83,7 @@ class Memory:
     def _match(
         self, priority: Priority, rays: np.ndarray, camera: Camera, now: float
     ) -> dict[int, Track]:
-        """Pair tracks with candidates, nearest first. A track left over joins the one it lies in."""
+        """Pair tracks with candidates, nearest first. One left over joins that which it lies in."""
         tracks, focal = self.tracks, camera.intrinsics[0]
         known = np.array([track.ray for track in tracks])
         angles = np.arccos(np.minimum(known @ rays.T, 1))

@@ -39,7 +39,10 @@ class MotionDetector:
         self._flow.setFinestScale(1)
         self._flow.setGradientDescentIterations(5)
         self._last: np.ndarray | None = None
-        self._restart(np.zeros((height, width, 3), np.uint8))
+        # The frame that flow is taken from, and the camera's movement and the time since then.
+        self._reference: np.ndarray = np.zeros((height, width, 3), np.uint8)
+        self._homography: np.ndarray = np.eye(3)
+        self._elapsed = 0.0
         self._none = self._trace = np.zeros((height // 2, width // 2), np.float32)
 
     def update(self, bgr: np.ndarray, step: float, wanted: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -50,12 +53,12 @@ class MotionDetector:
         """
         before, after = self._last, _texture(bgr)
         self._last = cv2.cvtColor(after, cv2.COLOR_BGR2GRAY)
-        comparable = before is not None and step <= _MAX_STEP
-        moved = egomotion.STILL
-        if before is not None and comparable:
+        if before is None or step > _MAX_STEP:
+            moved, wanted = egomotion.STILL, False
+        else:
             moved = egomotion.estimate(before, self._last, self._camera)
         self._homography, self._elapsed = moved.homography @ self._homography, self._elapsed + step
-        if not (comparable and wanted):
+        if not wanted:
             self._trace = self._none
             self._restart(after)
         elif self._elapsed >= _MIN_STEP:
@@ -81,12 +84,12 @@ class MotionDetector:
             self._reference, source, None, cv2.INTER_LINEAR, after.copy(), cv2.BORDER_TRANSPARENT
         )
         shape = self._trace.shape
-        # Flow needs one channel. In grey a yellow ball can vanish, so take the one that changed most.
+        # Flow needs one channel. In grey a yellow ball can vanish: take the most changed.
         changes = cv2.split(resized(cv2.absdiff(after, aligned), shape))
         channel = int(np.argmax([cv2.norm(change) for change in changes]))
         pair = (cv2.extractChannel(image, channel) for image in (after, aligned))
         flow = resized(self._flow.calc(*pair, None), shape)  # type: ignore[call-overload]
-        speed = cv2.magnitude(*cv2.split(flow))
+        speed: np.ndarray = cv2.magnitude(*cv2.split(flow))
         speed -= _NOISE + _SLIP * typical(np.hypot(own[..., 0], own[..., 1])) + 1.5 * typical(speed)
         # Flow is guesswork on a blank surface, so it counts only where the picture changed.
         change = cv2.boxFilter(changes[channel], cv2.CV_32F, (3, 3))

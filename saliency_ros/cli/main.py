@@ -50,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
 
     tuning = argparse.ArgumentParser(add_help=False)
-    add = tuning.add_argument
+    add: Callable[..., object] = tuning.add_argument
     add("--params", type=Path, metavar="FILE", help="the node's parameter file")
     add("--node", help="the node to take from a parameter file that has several")
     add(

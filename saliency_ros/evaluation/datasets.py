@@ -110,7 +110,7 @@ def halved(sample: Sample, side: int) -> Sample:
 
 
 def _read_fixations(path: Path) -> dict[str, list[tuple[float, float]]]:
-    """Read the columns image, x, y. A row whose `order` is 0 is the starting point, not a choice."""
+    """Read the columns image, x, y. A row of `order` 0 is the starting point, not a choice."""
     try:
         lines = path.read_text("utf-8-sig").splitlines()
     except UnicodeDecodeError:

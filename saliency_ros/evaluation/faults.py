@@ -34,12 +34,13 @@ class Finding(NamedTuple):
 
 def answers(what: str, playback: Playback, share: float, p99: float = 100) -> Finding:
     """Judge a playback by the share of frames answered and its 99th percentile in milliseconds."""
-    figure = f"{playback.answered:.1%}, median {playback.latency():.1f} ms, p99 {playback.latency(99):.1f} ms"
-    return Finding(what, figure, playback.answered >= share and playback.latency(99) <= p99)
+    median, worst = playback.latency(), playback.latency(99)
+    figure = f"{playback.answered:.1%}, median {median:.1f} ms, p99 {worst:.1f} ms"
+    return Finding(what, figure, playback.answered >= share and worst <= p99)
 
 
 def steady(probe: Probe, frames: Frames, minutes: float) -> Iterator[Finding]:
-    """Stream with LGOH and the overlay on, and compare the second tenth of the time with the last."""
+    """Stream with LGOH and the overlay on, and compare the second tenth with the last."""
     node, player = _started(probe, "-p", "lgoh.enabled:=true")
     for topic in ("saliency/lgoh/map", "saliency/overlay"):
         probe.listen(Image, topic, lambda _: None)

@@ -1,4 +1,4 @@
-"""Camera and node on two hosts with a lossy link: two network namespaces that reach nothing else."""
+"""Camera and node on two hosts with a lossy link: network namespaces that reach nothing else."""
 
 import array
 import contextlib
@@ -20,7 +20,10 @@ from saliency_ros.nodes.probe import Probe
 
 # Packets are dropped before reassembly, as a real link drops them.
 _LOSS = """table netdev lossy {
-  chain incoming { type filter hook ingress device "link0" priority 0; numgen random mod 100 < 1 drop; }
+  chain incoming {
+    type filter hook ingress device "link0" priority 0
+    numgen random mod 100 < 1 drop
+  }
 }"""
 _CLONE_NEWNET = 0x40000000
 

@@ -134,13 +134,18 @@ def decode_file(data: np.ndarray, flags: int) -> np.ndarray:
     if not len(data):
         raise InputError("it is empty")
     try:
-        size = Image.open(io.BytesIO(data.data)).size
+        header = Image.open(io.BytesIO(data.data))
     except Image.DecompressionBombError as error:
         raise InputError(f"it is over the size limit ({error})") from None
     except (OSError, ValueError):
         raise InputError("it is not JPEG, PNG or another known kind of image") from None
-    check_size(*size)
-    pixels = cv2.imdecode(data, flags)
+    check_size(*header.size)
+    try:
+        if header.format == "JPEG" and data[-2:].tobytes() != b"\xff\xd9":
+            header.load()  # raises if it is cut short, where OpenCV 4.5 would fill in grey
+        pixels = cv2.imdecode(data, flags)
+    except (OSError, cv2.error):
+        pixels = None
     if pixels is None:
         raise InputError("it is damaged or cut short")
     return pixels

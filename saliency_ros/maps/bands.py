@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from saliency_ros.settings import MAX_THREADS
 
@@ -12,15 +11,13 @@ _MIN_PIXELS = 100_000  # a smaller band is done before another thread has woken
 # process when two threads enter it, as the main method and LGOH would.
 _POOL = ThreadPoolExecutor(MAX_THREADS - 1, "saliency-band")
 
-T = TypeVar("T")
 
-
-def in_bands(work: Callable[[int, int], T], shape: tuple[int, ...], threads: int) -> list[T]:
+def in_bands(work: Callable[[int, int], None], shape: tuple[int, ...], threads: int) -> None:
     """Call work(first_row, end_row) on up to `threads` bands that begin on even rows."""
     height = shape[0]
     count = max(1, min(threads, height * shape[1] // _MIN_PIXELS, height // 2))
-    if count == 1:
-        return [work(0, height)]
     edges = [height * i // count & ~1 for i in range(count)] + [height]
     others = [_POOL.submit(work, edges[i], edges[i + 1]) for i in range(1, count)]
-    return [work(0, edges[1]), *(other.result() for other in others)]
+    work(0, edges[1])
+    for other in others:
+        other.result()

@@ -42,7 +42,7 @@ def _root(mix: f32, row: tuple[float, float, float]) -> f32:
 
 @inline
 def _to_int16(value: f32) -> np.int32:
-    """The clamp never acts, but with it narrowing is one saturating instruction instead of three."""
+    """The clamp never acts, but with it narrowing is one instruction instead of three."""
     return min(max(np.int32(value), np.int32(-32768)), np.int32(32767))
 
 

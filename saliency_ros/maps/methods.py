@@ -36,8 +36,9 @@ def compute_map(bgr: np.ndarray, settings: Settings) -> Map:
     """Run the chosen method on 8-bit BGR, reduced to `max_side`."""
     bgr = reduced(bgr, settings.max_side)
     values = _METHODS[settings.method](bgr, settings)
-    contrast = coarse(values if settings.method == "rcs" else rcs(reduced(bgr, 160)))
-    normalise(values, visibility(contrast, settings.fixation.min_contrast), settings.threads)
+    cells = coarse(values)
+    contrast = cells if settings.method == "rcs" else coarse(rcs(reduced(bgr, 160)))
+    normalise(values, cells, visibility(contrast, settings.fixation.min_contrast), settings.threads)
     return Map(values, contrast)
 
 

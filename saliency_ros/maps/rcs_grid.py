@@ -1,7 +1,7 @@
 """The coarse half of `rcs`: how much of each colour level surrounds each place.
 
-Per Lab channel, S(q) = Σp |I(p) - I(q)| / ‖p - q‖ is close to Σk w_k(q) · |level_k - I(q)| for a few
-well-placed levels, and the weights w_k are smooth in q. This module finds the levels, and the
+Per Lab channel, S(q) = Σp |I(p) - I(q)| / ‖p - q‖ is close to Σk w_k(q) · |level_k - I(q)| for a
+few well-placed levels, and the weights w_k are smooth in q. This module finds the levels, and the
 weights at the nodes of a grid, from a fixed number of samples.
 """
 

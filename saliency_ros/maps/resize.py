@@ -15,6 +15,8 @@ def resized(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     height, width = shape[:2]
     if image.shape[:2] == (height, width):
         return image
+    if image.shape[:2] == (1, 1):  # OpenCV 4.5 mistakes one pixel for a scalar
+        return image.repeat(height, 0).repeat(width, 1)
     # A general INTER_AREA costs more than a whole map; at a factor of exactly 2 it is fast.
     if image.shape[0] > 2 * height or image.shape[1] > 2 * width:
         image = cv2.resize(image, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)

@@ -10,12 +10,14 @@ from saliency_ros.maps.bands import in_bands
 _CELLS = 80  # along the longer side of the coarse lattice
 
 
-def normalise(raw: np.ndarray, top: float, threads: int = 1) -> None:
-    """Stretch a contiguous, non-negative float32 map to [0, top] in place."""
-    extremes = in_bands(lambda first, end: _extremes(raw[first:end]), raw.shape, threads)
-    low, high = min(pair[0] for pair in extremes), max(pair[1] for pair in extremes)
-    gain = top / (high - low) if high - low > 1e-4 * high else 0.0
-    in_bands(lambda first, end: _stretch(raw[first:end], low, gain), raw.shape, threads)
+def normalise(raw: np.ndarray, cells: np.ndarray, top: float, threads: int = 1) -> None:
+    """Stretch a contiguous float32 map to [0, top] in place, by the range of its coarse cells.
+
+    A lone pixel beyond that range is clipped, and so cannot dim the rest of the map.
+    """
+    low, high = float(cells.min()), float(cells.max())
+    gain = 1 / (high - low) if high - low > 1e-4 * high else 0.0
+    in_bands(lambda first, end: _stretch(raw[first:end], low, gain, top), raw.shape, threads)
 
 
 def typical(grid: np.ndarray) -> float:
@@ -36,22 +38,10 @@ def visibility(contrast: np.ndarray, minimum: float) -> float:
 
 
 @kernel
-def _extremes(rows: np.ndarray) -> tuple[float, float]:
-    # Non-negative floats order like their bits, and only integer extremes vectorise.
-    bits = rows.reshape(-1).view(np.int32)
-    low = high = bits[0]
-    for i in range(len(bits)):
-        low, high = min(low, bits[i]), max(high, bits[i])
-    both = np.empty(2, np.int32)
-    both[0], both[1] = low, high
-    return both.view(f32)[0], both.view(f32)[1]
-
-
-@kernel
-def _stretch(rows: np.ndarray, low: float, gain: float) -> None:
+def _stretch(rows: np.ndarray, low: float, gain: float, top: float) -> None:
     values = rows.reshape(-1)
     for i in range(len(values)):
-        values[i] = min((values[i] - f32(low)) * f32(gain), f32(1))
+        values[i] = min(max((values[i] - f32(low)) * f32(gain), f32(0)), f32(1)) * f32(top)
 
 
 @kernel

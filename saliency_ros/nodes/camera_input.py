@@ -49,8 +49,9 @@ class CameraInput:
             offered = [getattr(found.qos_profile, policy) for found in publishers]
             if getattr(wanted, policy) == strict and strict not in offered:
                 return (
-                    f"incompatible QoS: {topic} offers {offered[0].name.lower()}, but this node asks "
-                    f"for {strict.name.lower()}; remove qos_overrides.{topic}.subscription.{policy}"
+                    f"incompatible QoS: {topic} offers {offered[0].name.lower()}, "
+                    f"but this node asks for {strict.name.lower()}; "
+                    f"remove qos_overrides.{topic}.subscription.{policy}"
                 )
         silent = f"{topic} has a publisher but no frames arrive: the camera is paused"
         if wanted.reliability == ReliabilityPolicy.RELIABLE:
@@ -80,11 +81,12 @@ class CameraInput:
             )
         for name in (self._base, self._base + COMPRESSED):
             if name in cameras:
-                return f"wrong transport: the camera is on {name}; set image_transport:={cameras[name]}"
+                remedy = f"set image_transport:={cameras[name]}"
+                return f"wrong transport: the camera is on {name}; {remedy}"
         others = (
             ", ".join(sorted(cameras)[:8]) or "none (check ROS_DOMAIN_ID and the camera's driver)"
         )
-        return f"no publisher on {topic}: start the camera or remap `image`. Image topics seen: {others}"
+        return f"no publisher on {topic}: start the camera or remap `image`. Cameras seen: {others}"
 
     def _subscribe(self) -> MatchingSubscription:
         kind: Any = CompressedImage

@@ -1,4 +1,4 @@
-"""The life of a node's process, from signals to exit code. Slow imports wait until signals are set."""
+"""The life of a node's process. Slow imports wait until signals are handled."""
 
 import importlib
 import os
@@ -74,9 +74,9 @@ def start_ros() -> None:
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
-    if not {"ROS_LOG_DIR", "ROS_HOME"} & set(os.environ):
-        if not os.access(os.path.expanduser("~"), os.W_OK):
-            os.environ["ROS_LOG_DIR"] = tempfile.mkdtemp(prefix="saliency_log_")
+    homeless = not os.access(os.environ.get("HOME", ""), os.W_OK)
+    if homeless and not {"ROS_LOG_DIR", "ROS_HOME"} & set(os.environ):
+        os.environ["ROS_LOG_DIR"] = tempfile.mkdtemp(prefix="saliency_log_")
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
 
 

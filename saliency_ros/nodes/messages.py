@@ -13,7 +13,7 @@ _BRIDGE = CvBridge()
 
 def image_message(array: np.ndarray, header: Header) -> Image:
     """Wrap 8-bit grey or BGR."""
-    # Naming the encoding would call cv_bridge's compiled part, which needs the NumPy it was built with.
+    # Naming the encoding would call cv_bridge's compiled part, which is tied to one NumPy.
     message = _BRIDGE.cv2_to_imgmsg(array, "passthrough")
     message.encoding, message.header = "mono8" if array.ndim == 2 else "bgr8", header
     return message

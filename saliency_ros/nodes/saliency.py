@@ -1,4 +1,4 @@
-"""The saliency node. The executor only hands frames over, so parameter calls never wait for a map."""
+"""The saliency node. The executor only hands frames over, so parameter calls never wait."""
 
 import time
 from collections.abc import Mapping
@@ -40,6 +40,8 @@ class SaliencyNode(Node):
 
     def __init__(self) -> None:
         super().__init__("saliency")
+        self._worker = NewestWorker("saliency", self._process, self._failed)
+        self._lgoh_worker = NewestWorker("lgoh", self._process_lgoh, self._failed)
         self._settings = LiveSettings(self, Settings())
         self._pipeline, self._overlay, self._health = Pipeline(), Overlay(), Health()
         self._warm, self._camera_source = False, "none yet"
@@ -49,8 +51,6 @@ class SaliencyNode(Node):
         for topic in (*outputs.IMAGE_TOPICS, outputs.LGOH_TOPIC):
             self._outputs[topic] = self._advertise(Image, topic, 2)
         self._diagnostics = Diagnostics(self, self._report)
-        self._worker = NewestWorker("saliency", self._process, self._failed)
-        self._lgoh_worker = NewestWorker("lgoh", self._process_lgoh, self._failed)
         self._camera = CameraInput(self, self._settings.value.image_transport, self._on_frame)
         bias = self.resolve_topic_name("saliency/bias")
         self._bias = MatchingSubscription(self, Image, bias, self._on_bias, latched=True)

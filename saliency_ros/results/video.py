@@ -32,7 +32,7 @@ class Video:
             self._stream.height, self._stream.width, self._stream.pix_fmt = height, width, "yuv420p"
             self._stream.codec_context.time_base = _TICK
         else:
-            self._ticks += min(max(time - self._time, _TICK), _MAX_GAP) / _TICK
+            self._ticks += max(min(time - self._time, _MAX_GAP) / _TICK, 1)
         self._time = time
         bgr = resized(bgr, (self._stream.height, self._stream.width))
         planes: Any = cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420)

@@ -32,9 +32,10 @@ class Head:
 
     def __init__(self, scene: Scene) -> None:
         self.scene, self.camera = scene, Camera.from_fov(640, 480, 1.047)
-        self.joints, self.time = np.zeros(2), 0.0
-        self._velocity = np.zeros(2)
-        self._goal, self._speed = np.zeros(2), 0.0
+        self.joints: np.ndarray = np.zeros(2)
+        self._goal: np.ndarray = np.zeros(2)
+        self._velocity: np.ndarray = np.zeros(2)
+        self.time = self._speed = 0.0
         shape = (self.camera.height // _LATTICE, self.camera.width // _LATTICE)
         pixels = np.indices(shape)[::-1].reshape(2, -1).T
         self._rays = self.camera.resized(shape).rays(pixels).reshape(*shape, 3).astype(np.float32)
