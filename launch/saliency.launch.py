@@ -1,11 +1,13 @@
 """Start a saliency node for each camera, and on request the gaze node and RViz."""
 
 import re
+import time
 from pathlib import Path, PurePosixPath
 
 from ament_index_python.packages import get_package_share_directory
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
 PACKAGE = "saliency_ros"
@@ -47,6 +49,17 @@ def existing(path: str) -> str:
     return str(file)
 
 
+def restarting(**arguments: object) -> Node:
+    """Make a node that starts again after its watchdog has ended it, but not after a bad start."""
+    started = time.monotonic()
+
+    def on_exit(event: ProcessExited, context: LaunchContext) -> Node | None:
+        stuck = event.returncode == 1 and time.monotonic() > started + 10
+        return restarting(**arguments) if stuck and not context.is_shutdown else None
+
+    return Node(on_exit=on_exit, **arguments)
+
+
 def nodes(context: LaunchContext) -> list[Action]:
     """Make the nodes that the arguments ask for."""
     given = {name: context.launch_configurations[name] for name, _, _ in ARGUMENTS}
@@ -65,7 +78,7 @@ def nodes(context: LaunchContext) -> list[Action]:
     info = [("camera_info", given["camera_info"])] if given["camera_info"] else []
 
     actions: list[Action] = [
-        Node(
+        restarting(
             package=PACKAGE,
             executable="saliency_node",
             name="saliency",

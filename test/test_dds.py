@@ -32,6 +32,15 @@ def test_a_users_profile_is_left_alone(monkeypatch, name):
         assert dict(os.environ) == before
 
 
+def test_our_own_profile_is_not_taken_for_the_users():
+    pytest.importorskip("rclpy")
+    before = dict(os.environ)
+    with dds.large_frames():
+        assert len(os.environ) == len(before) + 1
+        assert dds.users_profile() is None
+    assert dict(os.environ) == before
+
+
 def test_scheduling_is_restored_after_discovery():
     before = os.sched_getaffinity(0), os.sched_getscheduler(0)
     with dds.prompt_discovery():

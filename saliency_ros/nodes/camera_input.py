@@ -19,7 +19,6 @@ class CameraInput:
         self.info: CameraInfo | None = None
         self._node, self._on_frame = node, on_frame
         self._base = node.resolve_topic_name("image")
-        self._users_profile = dds.users_profile()
         self._transport = transport
         self.images = self._subscribe()
         self.rectified = is_rectified(self.images.topic)
@@ -60,9 +59,11 @@ class CameraInput:
 
     def remedy_for_loss(self) -> str:
         """Say what to do about frames that are sent and do not arrive."""
-        remedy = "make the camera reliable, or set image_transport:=compressed"
-        if self._users_profile:
-            return f"{remedy}, or enlarge the buffers in your DDS profile ({self._users_profile})"
+        remedy = "set image_transport:=compressed"
+        if self.images.qos.reliability == ReliabilityPolicy.BEST_EFFORT:
+            remedy += ", or make the camera reliable"
+        if profile := dds.users_profile():
+            return f"{remedy}, or enlarge the buffers in your DDS profile ({profile})"
         return f"{remedy}, or run `sudo sysctl -w net.core.rmem_max=67108864` and restart this node"
 
     def _why_no_publisher(self) -> str:

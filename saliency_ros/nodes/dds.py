@@ -20,6 +20,7 @@ BUFFER_VARIABLE = "SALIENCY_ROS_RECEIVE_BUFFER"  # asks for less than the system
 
 _PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 _USER_VARIABLES = (*_PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS")
+_OURS = "saliency_dds_"  # in the name of our own profile
 _USER_FILES = ("DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml")
 _REACHING_OUT = (
     *_USER_VARIABLES,
@@ -61,7 +62,7 @@ _LOOPBACK_ONLY = "<interfaceWhiteList><address>127.0.0.1</address></interfaceWhi
 
 def users_profile() -> str | None:
     """Name the variable or file by which the user has configured Fast DDS, if any."""
-    found = [name for name in _USER_VARIABLES if os.environ.get(name)]
+    found = [name for name in _USER_VARIABLES if _OURS not in (os.environ.get(name) or _OURS)]
     if os.environ.get("SKIP_DEFAULT_XML_FILE") != "1":
         found += [name for name in _USER_FILES if Path(name).exists()]
     return found[0] if found else None
@@ -100,7 +101,7 @@ def large_frames() -> Iterator[None]:
         return
     # Kilted (rclpy 9) has Fast DDS 3, which renamed the variable and warns of the old name.
     variable = _PROFILE_VARIABLES[int(version("rclpy").split(".")[0]) < 9]
-    with tempfile.NamedTemporaryFile("w", prefix="saliency_dds_", suffix=".xml") as file:
+    with tempfile.NamedTemporaryFile("w", prefix=_OURS, suffix=".xml") as file:
         file.write(profile())
         file.flush()
         os.environ[variable] = file.name

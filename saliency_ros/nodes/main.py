@@ -1,5 +1,6 @@
 """The life of a node's process. Slow imports wait until signals are handled."""
 
+import faulthandler
 import importlib
 import os
 import signal
@@ -7,11 +8,12 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Callable
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from saliency_ros.errors import InputError
 from saliency_ros.nodes.dds import large_frames, prompt_discovery
 
+_STUCK = 10  # seconds
 NODES = {
     "saliency": "SaliencyNode",
     "gaze": "GazeNode",
@@ -57,6 +59,7 @@ def run(name: str) -> NoReturn:
         sys.exit(2)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
+    _watch(node)
     while not signalled:
         try:
             executor.spin_once(timeout_sec=0.1)
@@ -67,6 +70,18 @@ def run(name: str) -> NoReturn:
     # A worker may be inside a kernel or the compiler, and cannot be interrupted or waited for.
     sys.stdout.flush()
     os._exit(0)
+
+
+def _watch(node: Any) -> None:
+    """Exit with code 1 and a traceback if the executor stops; saliency.launch.py then restarts.
+
+    Fast DDS (2.6 to 3.2 at least) can loop for ever in `take`, holding the GIL, when a reliable
+    sender gives up on a frame that has partly arrived. Only faulthandler's thread still runs then.
+    """
+    from saliency_ros.nodes.diagnostics import steady_timer
+
+    steady_timer(node, 1.0, lambda: faulthandler.dump_traceback_later(_STUCK, exit=True))
+    faulthandler.dump_traceback_later(_STUCK, exit=True)
 
 
 def start_ros() -> None:

@@ -1,14 +1,12 @@
 """A subscription whose QoS follows its publishers'."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
 from rclpy.qos_overriding_options import QoSOverridingOptions
 
-from saliency_ros.frames.topics import nanoseconds
 from saliency_ros.nodes.settings import overrides
 
 try:
@@ -34,7 +32,7 @@ def overridable(node: Node, topic: str, role: str) -> QoSOverridingOptions:
 
 
 class MatchingSubscription:
-    """Best effort, which matches any publisher, until all of them offer to repair lost fragments.
+    """Reliable, which repairs lost fragments, unless a publisher offers only best effort.
 
     With `latched`, it also asks for the last message where every publisher keeps one.
     """
@@ -51,60 +49,51 @@ class MatchingSubscription:
         self.publishers: list[Any] = []
         self.lost = 0  # messages that were sent and never arrived
         self._node, self._callback, self._latched = node, callback, latched
-        self._chosen = (ReliabilityPolicy.BEST_EFFORT, DurabilityPolicy.VOLATILE)
-        # After a change the old subscription serves until the new one speaks, so nothing is missed.
-        self._subscriptions: list[Any] = []
-        self._newest = self._speaking = self._stamp = 0
+        self._chosen = (ReliabilityPolicy.RELIABLE, DurabilityPolicy.VOLATILE)
+        self._subscription: Any = None
         self.poll()
-
-    @property
-    def qos(self) -> QoSProfile:
-        """The profile in force, with the user's overrides."""
-        return self._subscriptions[-1].qos_profile
 
     def poll(self) -> None:
         """Look at the publishers, and subscribe anew if they call for another QoS."""
         self.publishers = self._node.get_publishers_info_by_topic(self.topic)
         chosen = self._suited([found.qos_profile for found in self.publishers])
-        if not self._subscriptions or chosen != self._chosen:
-            self._chosen, self._newest = chosen, self._newest + 1
-            self._subscriptions.append(self._subscribe())
-        self.close(keep=1 if self._speaking == self._newest else 2)
+        changed, self._chosen = chosen != self._chosen, chosen
+        if changed and self._subscription:
+            self.close()
+            # Fragments still on their way to the old subscription can hang a new reliable one
+            # (see main._watch), so that waits for the next poll.
+            if chosen[0] == ReliabilityPolicy.RELIABLE:
+                return
+        if not self._subscription:
+            self._subscribe()
 
-    def close(self, keep: int = 0) -> None:
-        """Unsubscribe, but for the newest `keep` subscriptions."""
-        while len(self._subscriptions) > keep:
-            self._node.destroy_subscription(self._subscriptions.pop(0))
+    def close(self) -> None:
+        """Unsubscribe."""
+        if self._subscription:
+            self._node.destroy_subscription(self._subscription)
+            self._subscription = None
 
     def _suited(self, offered: list[QoSProfile]) -> tuple[Any, Any]:
-        if not offered or any(qos.reliability == ReliabilityPolicy.BEST_EFFORT for qos in offered):
+        if any(qos.reliability == ReliabilityPolicy.BEST_EFFORT for qos in offered):
             return ReliabilityPolicy.BEST_EFFORT, DurabilityPolicy.VOLATILE
-        kept = self._latched and all(
-            qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in offered
-        )
-        durability = DurabilityPolicy.TRANSIENT_LOCAL if kept else DurabilityPolicy.VOLATILE
-        return ReliabilityPolicy.RELIABLE, durability
+        kept = {qos.durability for qos in offered} == {DurabilityPolicy.TRANSIENT_LOCAL}
+        if kept and self._latched:
+            return ReliabilityPolicy.RELIABLE, DurabilityPolicy.TRANSIENT_LOCAL
+        return ReliabilityPolicy.RELIABLE, DurabilityPolicy.VOLATILE
 
-    def _subscribe(self) -> Any:
-        return self._node.create_subscription(
+    def _subscribe(self) -> None:
+        # rclpy writes the user's overrides into this profile.
+        self.qos = QoSProfile(depth=1, reliability=self._chosen[0], durability=self._chosen[1])
+        self._subscription = self._node.create_subscription(
             self.kind,
             self.topic,
-            partial(self._on_message, self._newest),
-            QoSProfile(depth=1, reliability=self._chosen[0], durability=self._chosen[1]),
+            self._callback,
+            self.qos,
             event_callbacks=SubscriptionEventCallbacks(
                 message_lost=self._on_lost, use_default_callbacks=False
             ),
             qos_overriding_options=overridable(self._node, self.topic, "subscription"),
         )
-
-    def _on_message(self, generation: int, message: Any) -> None:
-        if generation < self._speaking:
-            return
-        stamp = nanoseconds(message)
-        heard_already = generation > self._speaking > 0 and stamp == self._stamp != 0
-        self._speaking, self._stamp = generation, stamp
-        if not heard_already:
-            self._callback(message)
 
     def _on_lost(self, event: Any) -> None:
         self.lost += event.total_count_change
