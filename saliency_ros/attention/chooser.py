@@ -17,7 +17,7 @@ _GLANCE = 0.15  # seconds that any target is held, however strong its rivals
 _RECALL = 4  # visits are remembered for this many inhibition times, to take turns fairly
 _FADING = 0.1  # priority down to which a target that is no longer a candidate is still held
 _SMOOTHING = 0.05  # seconds
-_MAX_LAG = 0.4  # cells: smoothing takes out jitter, and must not trail a fast target
+_JITTER = 1.0  # cells; a larger step is real, and smoothing it would trail a fast target
 
 
 class Target(NamedTuple):
@@ -112,8 +112,8 @@ class Chooser:
         """Ease towards the target's centre, but never through the background."""
         goal = target.ray
         if target.region >= 0:
-            goal = camera.rays(priority.candidates[target.region].centre)[0]
-        lag = (self._ray - goal) * math.exp(-step / _SMOOTHING)
-        eased = goal + lag / max(math.hypot(*lag) * camera.intrinsics[0] / _MAX_LAG, 1)
+            goal = camera.rays(np.array(priority.candidates[target.region].centre))[0]
+        jitter = max(1 - math.dist(self._ray, goal) * camera.intrinsics[0] / _JITTER, 0)
+        eased = goal + (self._ray - goal) * math.exp(-step / _SMOOTHING) * jitter
         on_target = cell_at(priority.labels, camera.pixels(eased)[0], -1) == target.region
         self._ray = eased / math.hypot(*eased) if on_target else goal

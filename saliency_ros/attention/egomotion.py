@@ -44,18 +44,21 @@ def estimate(before: np.ndarray, after: np.ndarray, camera: Camera) -> Egomotion
     start, end = camera.rays(points[found]), camera.rays(tracked[found])
     tolerance = _TOLERANCE / camera.intrinsics[0]
     agree = _consensus(start, end, tolerance)
+    votes = np.count_nonzero(agree)
     # Among a few things on a blank wall, a vote means little: if some stand still, so do we.
     still = np.square(end - start).sum(1) < (tolerance / 2) ** 2
-    if agree.sum() < 2 or (share < _DENSE and still.sum() >= max(2, len(start) / 4)):
+    if votes < 2 or (share < _DENSE and still.sum() >= max(2, len(start) / 4)):
         return STILL
-    u, _, vt = np.linalg.svd(end[agree].T @ start[agree])  # Kabsch
-    u[:, 2] *= np.linalg.det(u @ vt)
+    _, u, vt = cv2.SVDecomp(end[agree].T @ start[agree])  # Kabsch
+    u[:, 2] *= cv2.determinant(u @ vt)
     rotation = u @ vt
+    if share < _DENSE or votes >= 0.8 * len(agree):
+        return Egomotion(rotation, rotation)
     ahead = np.minimum(start[:, 2], end[:, 2]) > 0.3
-    if share >= _DENSE and agree.mean() < 0.8 and ahead.sum() >= 12:
+    if np.count_nonzero(ahead) >= 12:
         a, b = (rays[ahead, :2] / rays[ahead, 2:] for rays in (start, end))
         homography, inliers = cv2.findHomography(a, b, cv2.RANSAC, tolerance, maxIters=40)
-        if homography is not None and inliers.sum() > max(1.15 * agree.sum(), 8):
+        if homography is not None and inliers.sum() > max(1.15 * votes, 8):
             return Egomotion(rotation, homography)
     return Egomotion(rotation, rotation)
 
@@ -69,8 +72,9 @@ def _corners(image: np.ndarray) -> tuple[np.ndarray, float]:
     top, left = (len(strength) - rows * side) // 2, (strength.shape[1] - columns * side) // 2
     cells = strength[top : top + rows * side, left : left + columns * side]
     cells = cells.reshape(rows, side, columns, side).swapaxes(1, 2).reshape(rows, columns, -1)
-    row, column = np.nonzero(cells.max(2) > _MIN_CORNER)
-    down, across = np.divmod(cells.argmax(2)[row, column], side)
+    best = cells.argmax(2)
+    row, column = np.nonzero(np.take_along_axis(cells, best[..., None], 2)[..., 0] > _MIN_CORNER)
+    down, across = np.divmod(best[row, column], side)
     points = np.stack([left + column * side + across, top + row * side + down], 1) * 2 + 0.5
     return points.astype(np.float32), len(points) / (rows * columns)
 

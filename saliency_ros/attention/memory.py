@@ -22,13 +22,17 @@ class Track:
 
     ray: np.ndarray
     last: Candidate
-    colour: np.ndarray
+    colour: list[float]
     born: float
     seen: float
     visited: float = -math.inf  # when attention last left it
     onset: float = -math.inf  # when it last began to move or to be favoured
     rested: float = math.inf  # seconds that it has been seen without either
     region: int = -1  # its candidate in this frame, if any
+
+    def resembles(self, candidate: Candidate) -> bool:
+        """Tell whether a candidate has this thing's colour."""
+        return math.dist(self.colour, candidate.colour) < _ALIKE
 
     def passing(self, now: float) -> bool:
         """Tell whether it is just entering or leaving the view, where it cannot be recognised."""
@@ -84,34 +88,30 @@ class Memory:
         self, priority: Priority, rays: np.ndarray, camera: Camera, now: float
     ) -> dict[int, Track]:
         """Pair tracks with candidates, nearest first. One left over joins that which it lies in."""
-        tracks, focal = self.tracks, camera.intrinsics[0]
+        tracks, margin = self.tracks, _MARGIN / camera.intrinsics[0]
         known = np.array([track.ray for track in tracks])
-        angles = np.arccos(np.minimum(known @ rays.T, 1))
-        colours = np.array([item.colour for item in priority.candidates])
-        unlike = np.square(np.array([track.colour for track in tracks])[:, None] - colours)
-        alike = unlike.sum(2) < _ALIKE**2
-        near = np.array([(track.last.radius + _MARGIN) / focal for track in tracks])
-        unseen = np.array([min(now - track.seen, 1) * (track.rested < _CALM) for track in tracks])
-        costs = angles / (near[:, None] + alike * (_MARGIN / focal + _WANDER * unseen[:, None]))
-        inside = [
-            cell_at(priority.labels, pixel, -1) if ray[2] > 0 else -1
-            for ray, pixel in zip(known, camera.pixels(known), strict=True)
-        ]
-        for i, region in enumerate(inside):
-            if region >= 0:
-                costs[i, region] = min(costs[i, region], 0.99)
+        angles, pixels = np.arccos(np.minimum(known @ rays.T, 1)).tolist(), camera.pixels(known)
+        pairs, inside = [], []
+        for i, track in enumerate(tracks):
+            inside.append(cell_at(priority.labels, pixels[i], -1) if track.ray[2] > 0 else -1)
+            near = margin * (1 + track.last.radius / _MARGIN)
+            far = near + margin + _WANDER * min(now - track.seen, 1) * (track.rested < _CALM)
+            for region, angle in enumerate(angles[i]):
+                if angle < far or region == inside[i]:
+                    alike = track.resembles(priority.candidates[region])
+                    cost = angle / (far if alike else near)
+                    if cost < 1 or region == inside[i]:
+                        # A track that has only just begun gives way to an older one.
+                        rank = 2 * (not alike) + (now - track.born < _GRACE) + min(cost, 0.99)
+                        pairs.append((rank, i, region))
         owners: dict[int, Track] = {}
-        rows, columns = np.nonzero(costs < 1)
-        # A track that has only just begun gives way to an older one that knows the same thing.
-        young = np.array([now - track.born < _GRACE for track in tracks])
-        order = np.argsort((costs + 2 * ~alike + young[:, None])[rows, columns], kind="stable")
-        for i, region in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
+        for _, i, region in sorted(pairs):
             if region not in owners and tracks[i].region < 0:
                 owners[region], tracks[i].region = tracks[i], region
         for i, (track, region) in enumerate(zip(tracks, inside, strict=True)):
             if track.region < 0 <= region:
                 track.region = region
-                if alike[i, region] and angles[i, region] < _MARGIN / focal:
+                if angles[i][region] < margin and track.resembles(priority.candidates[region]):
                     track.ray = rays[region]  # two tracks of one thing must not part
         return owners
 

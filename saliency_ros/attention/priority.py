@@ -21,10 +21,10 @@ _EXCITING = 0.5  # what motion, or bias beyond neutral, must add to a candidate 
 class Candidate(NamedTuple):
     """Something worth a look, in cells of the grid."""
 
-    centre: np.ndarray
+    centre: list[float]
     radius: float
     strength: float
-    colour: np.ndarray
+    colour: list[float]
     excited: bool  # it moves, or the bias favours it
     sliver: bool  # it only just shows at the frame's edge
 
@@ -65,21 +65,20 @@ def prioritise(
     grid = heights * weights
     visible = cv2.dilate(contrast, None) >= minimum  # type: ignore[call-overload]
     labels = regions.label(heights, visible & (np.maximum(heights, grid) >= _MIN_SHARE))
-    features = np.empty((*motion.shape, 4), np.float32)
     # A plain thing shows motion only at its outline, so that is spread towards its core.
     excitement = cv2.dilate(moving, np.ones((7, 7), np.uint8)) + np.maximum(weights - 1, 0)
-    features[..., :3], features[..., 3] = bgr, excitement
+    features = cv2.merge([*cv2.split(bgr.astype(np.float32)), excitement])
     bottom, right = grid.shape[0] - 1, grid.shape[1] - 1
     candidates = [
         Candidate(
             row[: regions.PEAK],
             (row[regions.AREA] / np.pi) ** 0.5,
-            float(row[regions.PEAK]),
+            row[regions.PEAK],
             row[regions.FEATURES : -1],
-            bool(row[-1] >= _EXCITING),
+            row[-1] >= _EXCITING,
             not (1 <= row[regions.X] <= right - 1 and 1 <= row[regions.Y] <= bottom - 1),
         )
-        for row in regions.measure(labels, grid, features)
+        for row in regions.measure(labels, grid, features).tolist()
     ]
     return Priority(grid, labels, candidates)
 

@@ -47,7 +47,7 @@ def points_at(grey: np.ndarray, mask: np.ndarray) -> bool:
     candidates = prioritise(saliency, still, still + 1, colours, Settings()).candidates
     if not candidates:
         return False
-    x, y = (candidates[0].centre + 0.5) * np.divide(mask.shape, shape)[::-1]
+    x, y = np.add(candidates[0].centre, 0.5) * np.divide(mask.shape, shape)[::-1]
     return bool(mask[int(y), int(x)])
 
 

@@ -13,10 +13,10 @@ _POOL = ThreadPoolExecutor(MAX_THREADS - 1, "saliency-band")
 
 
 def in_bands(work: Callable[[int, int], None], shape: tuple[int, ...], threads: int) -> None:
-    """Call work(first_row, end_row) on up to `threads` bands that begin on even rows."""
+    """Call work(first_row, end_row) on up to `threads` bands, each from a multiple of 4."""
     height = shape[0]
-    count = max(1, min(threads, height * shape[1] // _MIN_PIXELS, height // 2))
-    edges = [height * i // count & ~1 for i in range(count)] + [height]
+    count = max(1, min(threads, height * shape[1] // _MIN_PIXELS, height // 4))
+    edges = [height * i // count & ~3 for i in range(count)] + [height]
     others = [_POOL.submit(work, edges[i], edges[i + 1]) for i in range(1, count)]
     work(0, edges[1])
     for other in others:

@@ -24,13 +24,20 @@ def rcs(bgr: np.ndarray, threads: int = 1) -> np.ndarray:
     """Return each pixel's contrast with the rest of the image, weighted by 1/r, in Lab units."""
     bgr = plain(bgr, np.uint8)
     levels, weights, cell = surround_grid(bgr)
-    contrast = np.empty(bgr.shape[:2], f32)
+    contrast = _aligned(*bgr.shape[:2])
     in_bands(
         lambda first, end: _band(bgr, levels, weights, cell, contrast, first, end),
         contrast.shape,
         threads,
     )
     return contrast
+
+
+def _aligned(height: int, width: int) -> np.ndarray:
+    """Allocate on a cache line. NumPy's 16 bytes would split every second vector over two."""
+    spare = np.empty(height * width + 16, f32)
+    start = -spare.ctypes.data % 64 // 4
+    return spare[start : start + height * width].reshape(height, width)
 
 
 @kernel
@@ -43,26 +50,26 @@ def _band(
     first: int,
     end: int,
 ) -> None:
-    """Fill rows `first` to `end`, two at a time, because a pair can share its weights."""
+    """Fill rows `first` to `end`, four at a time, which share their weights."""
     height, width = contrast.shape
     rows = bgr.reshape(height, -1)
     scratch, planes = np.empty((2, 3 * width + 6), np.uint8), np.empty((3, width), np.uint8)
     xyz = np.empty((3, width), f32)
-    lab, channels = np.empty((2, 3, width), i16), np.empty((2, 3, width), i16)
+    lab, channels = np.empty((4, 3, width), i16), np.empty((4, 3, width), i16)
     ramps = np.empty((3, LEVELS, 2, (weights.shape[1] - 1) * cell), i16)
-    pair, along = (lab[0], lab[1]), np.empty(cell, i16)
+    lab_rows, along = (lab[0], lab[1], lab[2], lab[3]), np.empty(cell, i16)
     for i in range(cell):
         along[i] = 2**16 * (2 * i + 1) // (2 * cell) - 2**15
 
-    for top in range(first, end, 2):
+    for top in range(first, end, 4):
         if top == first or top % cell == 0:
             _spread(weights[top // cell], weights[top // cell + 1], along, ramps)
-        for j in range(2):
+        for j in range(4):
             blur_row(rows, min(top + j, height - 1), scratch, planes)
-            convert_run(planes, xyz, pair[j])
-        down = i16(2**16 * (top % cell + 1) // cell - 2**15)
+            convert_run(planes, xyz, lab_rows[j])
+        down = i16(2**16 * (top % cell + 2) // cell - 2**15)
         _compare(lab, levels, ramps, down, channels)
-        for j in range(min(2, end - top)):
+        for j in range(min(4, end - top)):
             for x in range(width):
                 squares = f32(0)
                 for channel in range(3):
@@ -97,13 +104,16 @@ def _spread(above: np.ndarray, below: np.ndarray, along: np.ndarray, ramps: np.n
 def _compare(
     lab: np.ndarray, levels: np.ndarray, ramps: np.ndarray, down: i16, out: np.ndarray
 ) -> None:
-    """Compute Σk w_k(x) · |level_k - I(x)| for a pair of rows, `down` / 2¹⁶ cells past midway."""
+    """Compute Σk w_k(x) · |level_k - I(x)| for four rows, `down` / 2¹⁶ cells past midway."""
     for channel in range(3):
         for x in range(lab.shape[2]):
-            upper = lower = i16(0)
+            a = b = c = d = i16(0)
             for k in range(LEVELS):
                 weight = i16(ramps[channel, k, 0, x] + _times(ramps[channel, k, 1, x], down))
                 level = levels[channel, k]
-                upper = i16(upper + _times(weight, abs(i16(lab[0, channel, x] - level))))
-                lower = i16(lower + _times(weight, abs(i16(lab[1, channel, x] - level))))
-            out[0, channel, x], out[1, channel, x] = upper, lower
+                a = i16(a + _times(weight, abs(i16(lab[0, channel, x] - level))))
+                b = i16(b + _times(weight, abs(i16(lab[1, channel, x] - level))))
+                c = i16(c + _times(weight, abs(i16(lab[2, channel, x] - level))))
+                d = i16(d + _times(weight, abs(i16(lab[3, channel, x] - level))))
+            for j, total in enumerate((a, b, c, d)):
+                out[j, channel, x] = total

@@ -17,7 +17,7 @@ from saliency_ros.maps.lab import UNIT, convert_run
 
 LEVELS = 6
 WEIGHT_UNIT = 24_000  # a weight of 1 in 16-bit form, with room for a little more
-_CELLS = 10  # between the grid's nodes, along the longer side
+_CELLS = 12  # between the grid's nodes, along the longer side
 _PATCHES = 16  # in which samples are pooled, along the longer side
 _SIDE = 4  # samples along the side of a patch
 _BINS = 512  # half a Lab unit each, from -128
@@ -50,7 +50,7 @@ def _layout(height: int, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray
     rows = ((np.arange(tall) + jitter(tall)) * height / tall).astype(np.int64)
     columns = ((np.arange(wide) + jitter(tall, wide)) * width / wide).astype(np.uint32)
 
-    cell = 2 * -(-longer // (2 * _CELLS))  # even, so that a pair of rows lies in one cell
+    cell = 4 * -(-longer // (4 * _CELLS))  # so that four rows lie in one cell
     patch_y, patch_x = np.indices((down, across)) + 0.5
     centres = patch_y * height / down + 1j * patch_x * width / across
     node_y, node_x = np.indices((-(-height // cell) + 1, -(-width // cell) + 1)) * cell

@@ -39,9 +39,9 @@ def visibility(contrast: np.ndarray, minimum: float) -> float:
 
 @kernel
 def _stretch(rows: np.ndarray, low: float, gain: float, top: float) -> None:
-    values = rows.reshape(-1)
+    values, slope, offset = rows.reshape(-1), f32(gain * top), f32(-low * gain * top)
     for i in range(len(values)):
-        values[i] = min(max((values[i] - f32(low)) * f32(gain), f32(0)), f32(1)) * f32(top)
+        values[i] = min(max(values[i] * slope + offset, f32(0)), f32(top))
 
 
 @kernel
@@ -50,11 +50,15 @@ def coarse(contrast: np.ndarray) -> np.ndarray:
     height, width = contrast.shape
     step = max(1, max(height, width) // _CELLS)
     cells = np.empty((max(1, height // step), max(1, width // step)), f32)
-    for row in range(cells.shape[0]):
-        top = (4 * row + 1) * height // (4 * cells.shape[0])
-        bottom = (4 * row + 3) * height // (4 * cells.shape[0])
-        upper, lower, pitch = contrast[top], contrast[bottom], width / cells.shape[1]
-        for column in range(cells.shape[1]):
-            left, right = u64((column + 0.25) * pitch), u64((column + 0.75) * pitch)
-            cells[row, column] = (upper[left] + upper[right] + lower[left] + lower[right]) / f32(4)
+    rows, columns = cells.shape
+    taps = np.empty((columns, 2), u64)
+    for i in range(2 * columns):
+        taps[i // 2, i % 2] = (2 * i + 1) * width // (4 * columns)
+    for row in range(rows):
+        upper = contrast[(4 * row + 1) * height // (4 * rows)]
+        lower = contrast[(4 * row + 3) * height // (4 * rows)]
+        for column in range(columns):
+            left, right = taps[column, 0], taps[column, 1]
+            total = upper[left] + upper[right] + lower[left] + lower[right]
+            cells[row, column] = total * f32(0.25)
     return cells

@@ -29,7 +29,7 @@ def photo_scanpath(result: Result) -> np.ndarray:
     image = reduced(result.frame.bgr, _SIDE).copy()
     scale = np.divide(image.shape[1::-1], result.priority.grid.shape[::-1])
     candidates = sorted(result.priority.candidates, key=lambda candidate: -candidate.strength)
-    return numbered_path(image, [(item.centre + 0.5) * scale - 0.5 for item in candidates[:5]])
+    return numbered_path(image, [np.add(item.centre, 0.5) * scale - 0.5 for item in candidates[:5]])
 
 
 class ScanPath:

@@ -31,6 +31,7 @@ class Video:
             height, width = (max(2, side & ~1) for side in reduced(bgr, _MAX_SIDE).shape[:2])
             self._stream.height, self._stream.width, self._stream.pix_fmt = height, width, "yuv420p"
             self._stream.codec_context.time_base = _TICK
+            self._stream.thread_type = "FRAME"  # encode while the next frame is computed
         else:
             self._ticks += max(min(time - self._time, _MAX_GAP) / _TICK, 1)
         self._time = time
