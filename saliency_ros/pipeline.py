@@ -15,7 +15,7 @@ from saliency_ros.attention.clock import FrameClock
 from saliency_ros.attention.motion import MIN_SIDE, MotionDetector
 from saliency_ros.attention.priority import Priority, bias_weights, prioritise
 from saliency_ros.errors import InputError
-from saliency_ros.frames.arrays import Frame
+from saliency_ros.frames.arrays import Frame, convert
 from saliency_ros.maps.methods import compute_map
 from saliency_ros.maps.resize import fitted, resized
 from saliency_ros.settings import METHODS, Settings
@@ -82,9 +82,7 @@ class Pipeline:
 
     def set_bias(self, bias: np.ndarray, stamp: int = 0) -> None:
         """Steer the coming frames with an 8-bit BGR or grey image, for `bias.timeout`."""
-        self._bias = _Bias(
-            bias if bias.ndim == 2 else cv2.cvtColor(bias, cv2.COLOR_BGR2GRAY), stamp
-        )
+        self._bias = _Bias(bias if bias.ndim == 2 else convert(bias, cv2.COLOR_BGR2GRAY), stamp)
 
     def step(self, frame: Frame, settings: Settings) -> Result:
         """Process the next frame."""

@@ -150,6 +150,12 @@ def test_bias_steers_forbids_and_expires():
     assert near(play(images[:1], pipeline=biased(0, 128, stamp=10**9))[0].fixation, LEFT)
 
 
+def test_a_single_pixel_serves_as_a_bias():
+    pipeline = Pipeline()
+    pipeline.set_bias(np.zeros((1, 1, 3), np.uint8))
+    assert play([discs(LEFT)], pipeline=pipeline)[0].fixation is None
+
+
 def test_masking_the_only_thing_leaves_nothing():
     hand = discs(LEFT, radius=40)
     pipeline = Pipeline()

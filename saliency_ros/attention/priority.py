@@ -42,7 +42,7 @@ def bias_weights(bias: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     size = (shape[1], shape[0])
     weights = (cv2.resize(bias, size, interpolation=cv2.INTER_AREA) / np.float32(NEUTRAL)) ** 2
     # A forbidden area grows by a cell, or the rim that blurring gives it would draw the eye.
-    forbidden = cv2.resize(cv2.compare(bias, 0, cv2.CMP_EQ), size, interpolation=cv2.INTER_AREA)  # type: ignore[call-overload]
+    forbidden = cv2.resize((bias == 0) * np.uint8(255), size, interpolation=cv2.INTER_AREA)
     weights[cv2.dilate(forbidden, np.ones((3, 3), np.uint8)) > 0] = 0
     return weights
 

@@ -32,6 +32,13 @@ def check_size(width: int, height: int) -> None:
         )
 
 
+def convert(image: np.ndarray, code: int) -> np.ndarray:
+    """Call cv2.cvtColor, which in OpenCV 4.5 fails on a single pixel."""
+    if image.shape[:2] == (1, 1):
+        return cv2.cvtColor(image.repeat(2, 1), code)[:, :1]
+    return cv2.cvtColor(image, code)
+
+
 def to_8_bit(image: np.ndarray) -> np.ndarray:
     """Reduce 16 bits to 8. Sensors fill 8 to 16 of them, and no message says how many."""
     if image.dtype == np.uint8:
@@ -60,6 +67,6 @@ def to_bgr(image: np.ndarray) -> np.ndarray:
     elif image.dtype not in (np.uint8, np.uint16):
         raise InputError(f"expected uint8, uint16 or float pixels, not {image.dtype}")
     if channels == 4:
-        image = cv2.cvtColor(image, cv2.COLOR_BGRA2BGR)
+        image = convert(image, cv2.COLOR_BGRA2BGR)
     image = to_8_bit(np.ascontiguousarray(image))
-    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if channels == 1 else image
+    return convert(image, cv2.COLOR_GRAY2BGR) if channels == 1 else image

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from saliency_ros.errors import InputError
-from saliency_ros.frames.arrays import check_size, to_8_bit, to_bgr
+from saliency_ros.frames.arrays import check_size, convert, to_8_bit, to_bgr
 
 
 class _Packed(NamedTuple):
@@ -109,7 +109,7 @@ def _convert(pixels: np.ndarray, conversion: int | None) -> np.ndarray:
         return to_bgr(pixels)
     if pixels.shape[2:] in ((), (1,)) and min(pixels.shape[:2]) < 3:
         raise InputError("a Bayer mosaic needs at least 3×3 pixels")
-    return to_8_bit(cv2.cvtColor(pixels, conversion))
+    return to_8_bit(convert(pixels, conversion))
 
 
 def _decode_compressed(described: str, data: np.ndarray) -> np.ndarray:
