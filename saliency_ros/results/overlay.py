@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from saliency_ros.frames.arrays import convert
 from saliency_ros.pipeline import Result
 
 _TRAIL = 6  # targets
@@ -38,8 +39,9 @@ class Overlay:
 
 
 def heat_over(bgr: np.ndarray, mono: np.ndarray) -> np.ndarray:
-    """Blend a coloured map into a frame."""
-    return cv2.addWeighted(bgr, 0.6, cv2.applyColorMap(mono, cv2.COLORMAP_INFERNO), 0.4, 0)
+    """Blend a coloured map into the frame in grey; blue under orange heat would look blank."""
+    grey = convert(convert(bgr, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    return cv2.addWeighted(grey, 0.5, cv2.applyColorMap(mono, cv2.COLORMAP_INFERNO), 0.6, 0)
 
 
 def draw_path(image: np.ndarray, points: Sequence[Sequence[float]]) -> None:
