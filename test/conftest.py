@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,21 @@ from saliency_ros.nodes import dds
 # Before anything can start ROS: no test may reach a real robot.
 dds.confine()
 cv2.setNumThreads(1)
+
+# A skip at a module's top would end the whole collection under launch_testing's plugin.
+NEEDS = {
+    "test_eval.py": ("py_sod_metrics", "matplotlib"),
+    "test_head_nodes.py": ("rclpy",),
+    "test_launch.py": ("launch_testing",),
+    "test_node.py": ("rclpy",),
+    "test_run.py": ("av", "rosbags"),
+}
+collect_ignore = [name for name, modules in NEEDS.items() if not all(map(find_spec, modules))]
+
+
+def pytest_terminal_summary(terminalreporter):
+    for name in collect_ignore:
+        terminalreporter.write_line(f"SKIPPED {name}: needs {' and '.join(NEEDS[name])}")
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,9 @@ def tags(text):
 
 
 def test_the_profile_never_widens_discovery(monkeypatch):
-    assert not [tag for tag in tags(dds.profile()) if "ulticast" in tag or tag == "builtin"]
+    assert not [
+        tag for tag in tags(dds.profile()) if "ulticast" in tag or tag == "initialPeersList"
+    ]
     monkeypatch.setenv("ROS_LOCALHOST_ONLY", "1")
     assert "interfaceWhiteList" in tags(dds.profile())
 

@@ -5,9 +5,6 @@ import numpy as np
 import pytest
 from scenes import clutter, discs
 
-pytest.importorskip("py_sod_metrics")
-pytest.importorskip("matplotlib", "3.7")
-
 PLACES = [(80, 60), (240, 100), (160, 180)]
 
 

@@ -7,10 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from scenes import clutter, discs
-
-pytest.importorskip("rclpy")
 from geometry_msgs.msg import PointStamped
+from scenes import clutter, discs
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 from trajectory_msgs.msg import JointTrajectory

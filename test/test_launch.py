@@ -3,12 +3,10 @@
 import unittest
 
 import cv2
-import numpy as np
-import pytest
-
-pytest.importorskip("launch_testing", reason="launch_testing comes with ROS, not pip")
 import launch_testing.actions
 import launch_testing.asserts
+import numpy as np
+import pytest
 from ament_index_python.packages import get_package_share_directory
 from geometry_msgs.msg import PointStamped
 from launch import LaunchDescription

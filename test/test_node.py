@@ -12,13 +12,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from scenes import BLUE, clutter, discs, wall
-
-pytest.importorskip("rclpy")
 from geometry_msgs.msg import PointStamped
 from rcl_interfaces.srv import DescribeParameters, GetParameters
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
+from scenes import BLUE, clutter, discs, wall
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 

@@ -7,12 +7,9 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
-from scenes import discs, wall
-
-pytest.importorskip("rosbags")
-pytest.importorskip("av")
 from recordings import clip, write_bag
 from rosbags.highlevel import AnyReader
+from scenes import discs, wall
 
 from saliency_ros.results.recorder import Recorder
 

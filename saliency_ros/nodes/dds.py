@@ -3,7 +3,9 @@
 Fast DDS's default shared-memory segment is smaller than a VGA frame, so a best-effort image is
 overwritten before it is read. The segment belongs to the sender, out of our reach. The profile
 therefore announces only UDP addresses for incoming data, with the largest receive buffer allowed,
-and sends our own images through a large segment. Discovery is left as it is.
+and sends our own images through a large segment. Discovery reaches no further than it did, but
+we announce ourselves twice a second: a newcomer often misses the first reply (see
+`prompt_discovery`), and a bag would play to nobody for up to 3 s.
 """
 
 import contextlib
@@ -46,6 +48,9 @@ _PROFILE = """<?xml version="1.0" encoding="UTF-8"?>
   </transport_descriptors>
   <participant profile_name="saliency_ros" is_default_profile="true">
     <rtps>
+      <builtin><discovery_config>
+        <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
+      </discovery_config></builtin>
       <defaultUnicastLocatorList><locator><udpv4/></locator>{spare}</defaultUnicastLocatorList>
       <userTransports>
         <transport_id>saliency_udp</transport_id>

@@ -42,7 +42,6 @@ def run(name: str) -> NoReturn:
     _on_signal(lambda: os._exit(0))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import cv2
-    import rclpy
     from rclpy.executors import SingleThreadedExecutor
 
     cv2.setNumThreads(1)  # `threads` alone decides how many cores a map takes
@@ -55,8 +54,7 @@ def run(name: str) -> NoReturn:
             node = kind()
     except (InputError, RuntimeError) as error:  # RuntimeError: rcl's own refusal of arguments
         print(f"{name}: cannot start: {error}", file=sys.stderr)
-        rclpy.try_shutdown()
-        sys.exit(2)
+        _exit(2)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     _watch(node)
@@ -66,10 +64,16 @@ def run(name: str) -> NoReturn:
         except Exception:  # one message that cannot be read must not end the node
             node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5)
     node.destroy_node()
+    _exit(0)
+
+
+def _exit(code: int) -> NoReturn:
+    """Skip Python's finalisation, which a busy worker or a half-made node can crash."""
+    import rclpy
+
     rclpy.try_shutdown()
-    # A worker may be inside a kernel or the compiler, and cannot be interrupted or waited for.
     sys.stdout.flush()
-    os._exit(0)
+    os._exit(code)
 
 
 def _watch(node: Any) -> None:
