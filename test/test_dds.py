@@ -1,3 +1,4 @@
+import fcntl
 import os
 import xml.etree.ElementTree as ET
 
@@ -41,6 +42,18 @@ def test_our_own_profile_is_not_taken_for_the_users():
         assert len(os.environ) == len(before) + 1
         assert dds.users_profile() is None
     assert dict(os.environ) == before
+
+
+def test_only_dead_segments_of_our_size_are_freed(tmp_path):
+    for name, size in (("dead", 35 * 10**6), ("alive", 35 * 10**6), ("small", 500_000)):
+        for suffix in ("", "_el"):
+            (tmp_path / f"fastdds_{name}{suffix}").touch()
+        os.truncate(tmp_path / f"fastdds_{name}", size)
+        os.utime(tmp_path / f"fastdds_{name}_el", (0, 0))
+    with (tmp_path / "fastdds_alive_el").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        dds.free_dead_segments(tmp_path)
+    assert {path.name.split("_")[1] for path in tmp_path.iterdir()} == {"alive", "small"}
 
 
 def test_scheduling_is_restored_after_discovery():

@@ -9,10 +9,12 @@ we announce ourselves twice a second: a newcomer often misses the first reply (s
 """
 
 import contextlib
+import fcntl
 import os
 import random
 import socket
 import tempfile
+import time
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -22,6 +24,7 @@ BUFFER_VARIABLE = "SALIENCY_ROS_RECEIVE_BUFFER"  # asks for less than the system
 
 _PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 _USER_VARIABLES = (*_PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS")
+_SEGMENT = 32 * 2**20  # bytes
 _OURS = "saliency_dds_"  # in the name of our own profile
 _USER_FILES = ("DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml")
 _REACHING_OUT = (
@@ -43,7 +46,7 @@ _PROFILE = """<?xml version="1.0" encoding="UTF-8"?>
     <transport_descriptor>
       <transport_id>saliency_shm</transport_id>
       <type>SHM</type>
-      <segment_size>33554432</segment_size>
+      <segment_size>{segment}</segment_size>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="saliency_ros" is_default_profile="true">
@@ -95,7 +98,23 @@ def profile() -> str:
     interfaces = _LOOPBACK_ONLY if os.environ.get("ROS_LOCALHOST_ONLY") == "1" else ""
     if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST":
         interfaces += "<maxInitialPeersRange>32</maxInitialPeersRange>"  # as rmw_fastrtps sets it
-    return _PROFILE.format(buffer=buffer, spare=spare, interfaces=interfaces)
+    return _PROFILE.format(buffer=buffer, spare=spare, segment=_SEGMENT, interfaces=interfaces)
+
+
+def free_dead_segments(folder: Path = Path("/dev/shm")) -> None:
+    """Delete segments of our size whose process was killed, or each restart would leak one.
+
+    A process holds a lock on its segment's `_el` file for as long as it lives.
+    """
+    for lock in folder.glob("fast*_el"):
+        segment = lock.with_name(lock.name.removesuffix("_el"))
+        with contextlib.suppress(OSError):  # it is locked, another user's, or already gone
+            settled = lock.stat().st_mtime < time.time() - 2  # a new one is locked a moment later
+            if settled and _SEGMENT <= segment.stat().st_size < 1.25 * _SEGMENT:
+                with lock.open() as file:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    segment.unlink()
+                    lock.unlink()
 
 
 @contextlib.contextmanager
@@ -104,6 +123,7 @@ def large_frames() -> Iterator[None]:
     if users_profile():
         yield
         return
+    free_dead_segments()
     # Kilted (rclpy 9) has Fast DDS 3, which renamed the variable and warns of the old name.
     variable = _PROFILE_VARIABLES[int(version("rclpy").split(".")[0]) < 9]
     with tempfile.NamedTemporaryFile("w", prefix=_OURS, suffix=".xml") as file:
