@@ -6,6 +6,9 @@ therefore announces only UDP addresses for incoming data, with the largest recei
 and sends our own images through a large segment. Discovery reaches no further than it did, but
 we announce ourselves twice a second: a newcomer often misses the first reply (see
 `prompt_discovery`), and a bag would play to nobody for up to 3 s.
+
+Each service listens on a port of its own. 4K frames overflow the shared one, and a request that is
+dropped there comes again only with the client's next heartbeat, up to 3 s later.
 """
 
 import contextlib
@@ -62,6 +65,11 @@ _PROFILE = """<?xml version="1.0" encoding="UTF-8"?>
       <useBuiltinTransports>false</useBuiltinTransports>
     </rtps>
   </participant>
+  <data_reader profile_name="service">
+    <propertiesPolicy><properties>
+      <property><name>fastdds.unique_network_flows</name><value>true</value></property>
+    </properties></propertiesPolicy>
+  </data_reader>
 </profiles>
 """
 _SPARE = "<locator><udpv4><address>127.0.0.1</address><port>{}</port></udpv4></locator>"
