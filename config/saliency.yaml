@@ -48,5 +48,5 @@
     rcs_sampled.receptors: uniform
     # Divide each difference by its distance (true, false)
     rcs_sampled.distance_weighting: true
-    # Seed of the random draws (0 to 2.14748e+09)
+    # Seed of the random draws (0 to 2147483647)
     rcs_sampled.seed: 0

@@ -15,7 +15,7 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from saliency_ros.nodes.dds import localhost_only
+from saliency_ros.nodes.confinement import localhost_only
 
 NAMESPACE = "/demo"
 # Fixed here, so that no argument can wire the demo to a real head.
@@ -44,9 +44,7 @@ def generate_launch_description() -> LaunchDescription:
         [
             DeclareLaunchArgument("scene", default_value="drawn", description="`drawn` or a photo"),
             DeclareLaunchArgument("seed", default_value="0", description="Which drawn scene"),
-            DeclareLaunchArgument(
-                "delay", default_value="0.1", description="The camera's, seconds"
-            ),
+            DeclareLaunchArgument("delay", default_value="0.1", description="Camera delay, s"),
             *confinement,
             Node(
                 package="saliency_ros",

@@ -1,6 +1,5 @@
 """Play a bag's camera through the saliency node, on the bag's own time."""
 
-import re
 from pathlib import Path, PurePosixPath
 
 from launch import Action, LaunchContext, LaunchDescription
@@ -18,6 +17,7 @@ from launch.events.process import ProcessIO
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
 from saliency_ros.frames.topics import COMPRESSED, info_topic
+from saliency_ros.launch_arguments import SWITCH, image_topics, is_on
 from saliency_ros.nodes import READY
 
 
@@ -33,18 +33,11 @@ def player(given: dict[str, str], images: list[str]) -> ExecuteProcess:
     for image in (str(root / name) for name in images):
         topics += [image, image + COMPRESSED, info_topic(image)]
     topics += [str(root / given["camera_info"])] if given.get("camera_info") else []
-    topics += ["/tf", "/tf_static"] if given.get("rviz", "").lower() == "true" else []
+    topics += ["/tf", "/tf_static"] if is_on(given.get("rviz", "")) else []
     # The delay lets discovery finish, or the first frames would go to nobody.
-    flags = [
-        "--clock",
-        "100",
-        "--rate",
-        given["rate"],
-        "--delay",
-        "1",
-        "--disable-keyboard-controls",
-    ]
-    flags += ["--loop"] if given["loop"].lower() == "true" else []
+    flags = ["--delay", "1", "--clock", "100", "--disable-keyboard-controls"]
+    flags += ["--rate", given["rate"]]
+    flags += ["--loop"] if is_on(given["loop"]) else []
     return ExecuteProcess(
         cmd=["ros2", "bag", "play", str(bag), *flags, "--topics", *topics],
         output="screen",
@@ -55,7 +48,7 @@ def player(given: dict[str, str], images: list[str]) -> ExecuteProcess:
 def play_when_ready(context: LaunchContext) -> list[Action]:
     """Start the player once every node has said that it is ready, and end if one fails first."""
     given = context.launch_configurations
-    images = list(dict.fromkeys(re.findall(r"[^,\s]+", given["image"])))
+    images = image_topics(given["image"])
     play, ready = player(given, images), set()
 
     def on_stdout(event: ProcessIO) -> Action | None:
@@ -75,13 +68,12 @@ def play_when_ready(context: LaunchContext) -> list[Action]:
 def generate_launch_description() -> LaunchDescription:
     """Declare the arguments. Those of saliency.launch.py apply too, except `gaze`."""
     saliency = PythonLaunchDescriptionSource(str(Path(__file__).with_name("saliency.launch.py")))
-    switch = ["true", "false", "True", "False"]
     return LaunchDescription(
         [
             DeclareLaunchArgument("bag", description="The bag's folder or file"),
             DeclareLaunchArgument("image", description="The image topic in the bag, or several"),
             DeclareLaunchArgument(
-                "loop", default_value="false", description="Play for ever", choices=switch
+                "loop", default_value="false", description="Play for ever", choices=SWITCH
             ),
             DeclareLaunchArgument("rate", default_value="1.0", description="Times real time"),
             OpaqueFunction(function=play_when_ready),

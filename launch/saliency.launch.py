@@ -1,6 +1,5 @@
 """Start a saliency node for each camera, and on request the gaze node and RViz."""
 
-import re
 import time
 from pathlib import Path, PurePosixPath
 
@@ -10,16 +9,18 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
+from saliency_ros.launch_arguments import SWITCH, camera_namespaces, image_topics, is_on
+from saliency_ros.settings import METHODS
+
 PACKAGE = "saliency_ros"
 CONFIG = Path(get_package_share_directory(PACKAGE), "config")
-SWITCH = ["true", "false", "True", "False"]
 
 # Name, default and description. An empty default leaves the choice to the parameter file.
 ARGUMENTS = (
     ("image", "image", "The camera's image topic; several, with commas, start a node each"),
     ("camera_info", "", "The CameraInfo topic, if it is not the sibling of a single `image`"),
     ("image_transport", "", "raw or compressed; overrides the parameter file"),
-    ("method", "", "rcs, rcs_sampled, lgoh or figure_ground; overrides the parameter file"),
+    ("method", "", f"One of {', '.join(METHODS)}; overrides the parameter file"),
     ("params_file", str(CONFIG / "saliency.yaml"), "The saliency node's parameter file"),
     ("namespace", "", "The namespace of all nodes"),
     ("use_sim_time", "false", "Take time from /clock"),
@@ -31,14 +32,6 @@ ARGUMENTS = (
     ("rviz", "false", "Also start RViz on the first camera's outputs"),
     ("rviz_frame", "camera_optical_frame", "RViz's fixed frame: the images' frame_id will do"),
 )
-
-
-def camera_namespaces(topics: list[str]) -> list[str]:
-    """Name each of several cameras by its topic's folder, or whole topic where folders repeat."""
-    if len(topics) == 1:
-        return [""]
-    folders = [str(PurePosixPath("/", topic).parent).strip("/") for topic in topics]
-    return folders if len(set(folders)) == len(topics) else [topic.strip("/") for topic in topics]
 
 
 def existing(path: str) -> str:
@@ -63,16 +56,14 @@ def restarting(**arguments: object) -> Node:
 def nodes(context: LaunchContext) -> list[Action]:
     """Make the nodes that the arguments ask for."""
     given = {name: context.launch_configurations[name] for name, _, _ in ARGUMENTS}
-    topics = list(dict.fromkeys(re.findall(r"[^,\s]+", given["image"])))
-    if not topics:
-        raise ValueError("image:= names no topic")
+    topics = image_topics(given["image"])
     if given["camera_info"] and len(topics) > 1:
         raise ValueError("camera_info:= needs a single image topic; several use their siblings")
     root = PurePosixPath(
         context.launch_configurations.get("ros_namespace", "/"), given["namespace"]
     )
     spaces = [str(root / name) for name in camera_namespaces(topics)]
-    clock = {"use_sim_time": given["use_sim_time"].lower() == "true"}
+    clock = {"use_sim_time": is_on(given["use_sim_time"])}
     chosen = {name: given[name] for name in ("image_transport", "method") if given[name]}
     common = {"output": "screen", "ros_arguments": ["--log-level", given["log_level"]]}
     info = [("camera_info", given["camera_info"])] if given["camera_info"] else []
@@ -89,7 +80,7 @@ def nodes(context: LaunchContext) -> list[Action]:
         )
         for topic, space in zip(topics, spaces, strict=True)
     ]
-    if given["gaze"].lower() == "true":
+    if is_on(given["gaze"]):
         actions.append(
             Node(
                 package=PACKAGE,
@@ -103,7 +94,7 @@ def nodes(context: LaunchContext) -> list[Action]:
                 **common,
             )
         )
-    if given["rviz"].lower() == "true":
+    if is_on(given["rviz"]):
         actions.append(
             Node(
                 package="rviz2",

@@ -26,7 +26,8 @@ class Definition:
         if self.choices:
             return ", ".join(map(str, self.choices))
         if self.bounds:
-            return f"{self.bounds[0]:g} to {self.bounds[1]:g}"
+            form = "d" if isinstance(self.default, int) else "g"
+            return f"{self.bounds[0]:{form}} to {self.bounds[1]:{form}}"
         return "true, false" if isinstance(self.default, bool) else "any name"
 
     def check(self, name: str, value: object) -> Any:

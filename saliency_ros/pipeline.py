@@ -9,13 +9,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from saliency_ros.attention.bias import Bias
 from saliency_ros.attention.camera import Camera, from_info
 from saliency_ros.attention.chooser import Chooser
 from saliency_ros.attention.clock import FrameClock
 from saliency_ros.attention.motion import MIN_SIDE, MotionDetector
-from saliency_ros.attention.priority import Priority, bias_weights, prioritise
+from saliency_ros.attention.priority import Priority, prioritise
 from saliency_ros.errors import InputError
-from saliency_ros.frames.arrays import Frame, convert
+from saliency_ros.frames.arrays import Frame
 from saliency_ros.maps.methods import compute_map
 from saliency_ros.maps.resize import fitted, resized
 from saliency_ros.settings import METHODS, Settings
@@ -77,12 +78,12 @@ class Pipeline:
         self._clock = FrameClock()
         self._chooser = Chooser()
         self._view: _View | None = None
-        self._bias: _Bias | None = None
+        self._bias: Bias | None = None
         self._lgoh_due = 0.0
 
     def set_bias(self, bias: np.ndarray, stamp: int = 0) -> None:
         """Steer the coming frames with an 8-bit BGR or grey image, for `bias.timeout`."""
-        self._bias = _Bias(bias if bias.ndim == 2 else convert(bias, cv2.COLOR_BGR2GRAY), stamp)
+        self._bias = Bias(bias, stamp)
 
     def step(self, frame: Frame, settings: Settings) -> Result:
         """Process the next frame."""
@@ -97,9 +98,9 @@ class Pipeline:
 
         small = resized(frame.bgr, view.shape)
         rotation, motion = view.detector.update(small, step, settings.motion.weight > 0)
-        bias = self._bias  # another thread may replace it
-        weights = bias.weights(motion.shape, frame.stamp, now, settings) if bias else None
-        weights = view.neutral if weights is None else weights
+        weights, bias = view.neutral, self._bias  # read once, as another thread may replace it
+        if bias and bias.age(frame.stamp, now) <= settings.bias.timeout:
+            weights = bias.weights(motion.shape)
         priority = prioritise(saliency, motion, weights, resized(small, motion.shape), settings)
         self._chooser.turn(rotation)
         target = self._chooser.choose(priority, view.grid, now, step, settings.attention)
@@ -142,36 +143,13 @@ class _View:
     """What depends on the camera's geometry alone."""
 
     def __init__(self, camera: Camera, previous: "_View | None") -> None:
-        rows, columns = grid_shape((camera.height, camera.width))
+        rows, columns = grid_shape(camera.shape)
         self.camera, self.grid = camera, camera.resized((rows, columns))
         self.shape = (2 * rows, 2 * columns)
         self.neutral = np.ones((rows, columns), np.float32)
         self.detector: MotionDetector = MotionDetector(camera.resized(self.shape))
-        if previous and (previous.camera.width, previous.camera.height) == (
-            camera.width,
-            camera.height,
-        ):
+        if previous and previous.camera.shape == camera.shape:
             self.detector.resume(previous.detector)
-
-
-class _Bias:
-    """A bias image, which ages by the frames' time from the first frame that it meets."""
-
-    def __init__(self, image: np.ndarray, stamp: int) -> None:
-        self._image, self._stamp = image, stamp
-        self._born: float | None = None
-        self._weights = np.empty((0, 0), np.float32)
-
-    def weights(
-        self, shape: tuple[int, ...], stamp: int, now: float, settings: Settings
-    ) -> np.ndarray | None:
-        if self._born is None:
-            self._born = now - (max(stamp - self._stamp, 0) / 1e9 if self._stamp else 0.0)
-        if now - self._born > settings.bias.timeout:
-            return None
-        if self._weights.shape != shape:
-            self._weights = bias_weights(self._image, shape)
-        return self._weights
 
 
 def _camera(frame: Frame, settings: Settings) -> tuple[Camera, str]:

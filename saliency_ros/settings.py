@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from saliency_ros.parameters import parameter
 
 METHODS = ("rcs", "rcs_sampled", "lgoh", "figure_ground")
+LIVE_METHODS = tuple(name for name in METHODS if name != "rcs_sampled")  # fast enough for a camera
 MAX_THREADS = 16
 
 

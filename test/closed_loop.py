@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from saliency_ros.attention.camera import yaw_pitch
-from saliency_ros.attention.gaze import Gaze, GazeSettings, head_rotation
+from saliency_ros.attention.gaze import Gaze, head_rotation
+from saliency_ros.attention.gaze_settings import GazeSettings
 from saliency_ros.frames.arrays import Frame
 from saliency_ros.pipeline import Pipeline
 from saliency_ros.settings import Settings

@@ -2,14 +2,14 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
-import cv2
 import pytest
 
-from saliency_ros.nodes import dds
+from saliency_ros.nodes.confinement import confine
+from saliency_ros.thread_pools import limit_thread_pools
 
 # Before anything can start ROS: no test may reach a real robot.
-dds.confine()
-cv2.setNumThreads(1)
+confine()
+limit_thread_pools()
 
 # A skip at a module's top would end the whole collection under launch_testing's plugin.
 NEEDS = {

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from saliency_ros.attention.gaze import GazeSettings
+from saliency_ros.attention.gaze_settings import GazeSettings
 from saliency_ros.parameter_file import parameters_text
 from saliency_ros.parameters import definitions
 from saliency_ros.settings import Settings

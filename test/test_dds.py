@@ -5,6 +5,7 @@ import xml.etree.ElementTree as ET
 import pytest
 
 from saliency_ros.nodes import dds
+from saliency_ros.nodes.discovery import prompt_discovery
 
 
 def tags(text):
@@ -58,7 +59,7 @@ def test_only_dead_segments_of_our_size_are_freed(tmp_path):
 
 def test_scheduling_is_restored_after_discovery():
     before = os.sched_getaffinity(0), os.sched_getscheduler(0)
-    with dds.prompt_discovery():
+    with prompt_discovery():
         assert len(os.sched_getaffinity(0)) == 1
     assert (os.sched_getaffinity(0), os.sched_getscheduler(0)) == before
 

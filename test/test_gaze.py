@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from saliency_ros import InputError
-from saliency_ros.attention.gaze import Gaze, GazeSettings, head_rotation
+from saliency_ros.attention.gaze import Gaze, head_rotation
+from saliency_ros.attention.gaze_settings import GazeSettings
 from saliency_ros.parameters import updated
 
 DEFAULTS = GazeSettings()

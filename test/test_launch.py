@@ -14,7 +14,7 @@ from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from sensor_msgs.msg import Image
 
-from saliency_ros.nodes import dds
+from saliency_ros.nodes.confinement import confine
 from saliency_ros.nodes.messages import image_message
 from saliency_ros.nodes.probe import Probe
 
@@ -23,7 +23,7 @@ DISC = cv2.circle(np.full((240, 320, 3), 150, np.uint8), (160, 120), 20, (0, 0, 
 
 @pytest.mark.launch_test
 def generate_test_description():
-    dds.confine()
+    confine()
     source = f"{get_package_share_directory('saliency_ros')}/launch/saliency.launch.py"
     arguments = {"image": "/left/image_raw,/right/image_raw", "gaze": "true"}
     include = IncludeLaunchDescription(

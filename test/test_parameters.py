@@ -2,7 +2,7 @@ import generated
 import pytest
 
 from saliency_ros import InputError
-from saliency_ros.attention.gaze import GazeSettings
+from saliency_ros.attention.gaze_settings import GazeSettings
 from saliency_ros.parameter_file import read_parameters
 from saliency_ros.parameters import updated
 from saliency_ros.settings import Settings

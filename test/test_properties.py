@@ -7,7 +7,8 @@ import pytest
 from scenes import camera_info, clutter, compressed, raw, roi, settings
 
 from saliency_ros import InputError
-from saliency_ros.attention.gaze import Gaze, GazeSettings
+from saliency_ros.attention.gaze import Gaze
+from saliency_ros.attention.gaze_settings import GazeSettings
 from saliency_ros.frames.arrays import Frame
 from saliency_ros.frames.encodings import ENCODINGS, decode
 from saliency_ros.pipeline import Pipeline

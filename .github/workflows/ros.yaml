@@ -35,7 +35,7 @@ jobs:
         if: matrix.distro != 'humble'
         run: |
           apt-get install -y python3-pip
-          pip install --user --break-system-packages numba "numpy<2"
+          pip install --user --break-system-packages numba "numpy<2" "coverage>=7.6"
       - name: Build and test
         run: |
           # shellcheck disable=SC1090

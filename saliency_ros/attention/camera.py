@@ -32,6 +32,11 @@ class Camera:
         focal = width / 2 / math.tan(horizontal_fov / 2)
         return cls(width, height, (focal, focal, (width - 1) / 2, (height - 1) / 2))
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(height, width), as of an array."""
+        return self.height, self.width
+
     @cached_property
     def _lens(self) -> tuple[np.ndarray, np.ndarray, bool]:
         return np.array(self.intrinsics, float), np.array(self.distortion, float), self.fisheye
@@ -85,7 +90,7 @@ def from_info(info: Any, shape: tuple[int, ...], rectified: bool) -> tuple[Camer
     if not rectified and chosen is from_k:
         camera, note = _with_lens(camera, info.distortion_model, d)
         notes += [note] if note else []
-    if (camera.height, camera.width) == shape[:2]:
+    if camera.shape == shape[:2]:
         return camera, "; ".join(notes)
     sizes = f"CameraInfo is for {camera.width}×{camera.height}, frames are {shape[1]}×{shape[0]}"
     if (roi.x_offset or roi.y_offset) and not (roi.width or roi.height):

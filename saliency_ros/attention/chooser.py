@@ -92,9 +92,8 @@ class Chooser:
         if held >= min(_GLANCE, settings.dwell):
             for rival in new:
                 news = settings.inhibition > 0 and self._since < rival.onset > now - _NEWS
-                if rival.last.strength >= strength * (
-                    1 / _MUCH_STRONGER if news else _MUCH_STRONGER
-                ):
+                needed = strength / _MUCH_STRONGER if news else strength * _MUCH_STRONGER
+                if rival.last.strength >= needed:
                     return rival
         if not free or held < settings.dwell:
             return None

@@ -1,64 +1,19 @@
 """From fixations to safe moves of a pan-tilt head. Times are seconds on the robot's clock."""
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from saliency_ros.attention.camera import yaw_pitch
+from saliency_ros.attention.gaze_settings import GazeSettings
+from saliency_ros.attention.joint_history import SLACK, JointHistory, is_angle
 from saliency_ros.errors import InputError
-from saliency_ros.parameters import parameter
 
 _SHORTEST = 0.1  # seconds; a move of no duration would be a step
 _RETRY = 0.5  # seconds after a move's end, before one that did not arrive is sent again
-_HISTORY = 2000  # joint samples
-_ANGLES = (-2 * math.pi, 2 * math.pi)
-
-
-@dataclass(frozen=True)
-class Pan:
-    """The joint that turns the head left and right."""
-
-    joint: str = parameter("head_pan_joint", "Name of the pan joint")
-    sign: int = parameter(1, "1 if positive turns left, -1 if right", choices=(1, -1))
-    min: float = parameter(-1.0, "Lowest position to command, in radians", _ANGLES)
-    max: float = parameter(1.0, "Highest position to command, in radians", _ANGLES)
-
-
-@dataclass(frozen=True)
-class Tilt:
-    """The joint that rides on the pan joint and turns the head up and down."""
-
-    joint: str = parameter("head_tilt_joint", "Name of the tilt joint")
-    sign: int = parameter(1, "1 if positive looks down, -1 if up", choices=(1, -1))
-    min: float = parameter(-0.5, "Lowest position to command, in radians", _ANGLES)
-    max: float = parameter(0.5, "Highest position to command, in radians", _ANGLES)
-
-
-@dataclass(frozen=True)
-class GazeSettings:
-    """The parameters of the gaze node."""
-
-    pan: Pan = Pan()
-    tilt: Tilt = Tilt()
-    max_speed: float = parameter(1.5, "Radians a second, for both joints together", (0.01, 20))
-    dead_band: float = parameter(0.008, "Radians of error that start no move", (0, 0.5))
-    timeout: float = parameter(0.5, "Seconds after which an input is stale", (0.01, 5))
-    patience: float = parameter(3.0, "Seconds at a limit before the head turns back", (0.1, 3600))
-
-    def __post_init__(self) -> None:
-        for name, axis in (("pan", self.pan), ("tilt", self.tilt)):
-            if axis.min > axis.max:
-                raise InputError(f"{name}.min ({axis.min}) is above {name}.max ({axis.max})")
-        if self.pan.joint == self.tilt.joint:
-            raise InputError(f"pan.joint and tilt.joint are both '{self.pan.joint}'")
-
-    def limited(self, joints: np.ndarray) -> np.ndarray:
-        """Return the nearest (pan, tilt) within the limits."""
-        return np.clip(joints, (self.pan.min, self.tilt.min), (self.pan.max, self.tilt.max))
 
 
 class Move(NamedTuple):
@@ -80,7 +35,7 @@ class Gaze:
 
     def __init__(self) -> None:
         self.status = "no fixation yet"
-        self._joints: dict[str, deque[tuple[float, float]]] = {}
+        self._joints: dict[str, JointHistory] = defaultdict(JointHistory)
         self._fixations: deque[tuple[float, np.ndarray]] = deque(maxlen=100)
         self._goal: np.ndarray | None = None
         self._sent = self._arrival = -math.inf
@@ -92,10 +47,7 @@ class Gaze:
         """Take a JointState. It may hold either joint, both or neither."""
         for name, position in zip(names, positions, strict=False):
             if name in (settings.pan.joint, settings.tilt.joint):
-                history = self._joints.setdefault(name, deque(maxlen=_HISTORY))
-                if history and not (stamp >= history[-1][0] and _is_angle(history[-1][1])):
-                    history.clear()
-                history.append((stamp, position))
+                self._joints[name].add(stamp, position)
 
     def see_fixation(self, stamp: float, point: Sequence[float]) -> None:
         """Take a point in the optical frame of the image with this stamp."""
@@ -118,8 +70,8 @@ class Gaze:
         goal = self._within_reach(wanted, now, settings)
         present = self._present(now, settings)
         # Each message restarts the controller's move, so one goes out only for a new goal.
-        under_way = self._goal is not None and now < self._arrival + _RETRY
-        if math.dist(goal, self._goal if under_way else present) <= settings.dead_band:  # type: ignore[arg-type]
+        heading = self._goal if self._goal is not None and now < self._arrival + _RETRY else present
+        if math.dist(goal, heading) <= settings.dead_band:
             return None
         return self._move(goal, present, now, settings)
 
@@ -141,9 +93,9 @@ class Gaze:
         for name in (settings.pan.joint, settings.tilt.joint):
             if name not in self._joints:
                 raise InputError(f"joint_states has no position for '{name}'")
-            stamp, position = self._joints[name][-1]
+            stamp, position = self._joints[name].stamp, self._joints[name].position
             _check_age(f"joint state of '{name}'", stamp, now, settings)
-            if not _is_angle(position):
+            if not is_angle(position):
                 raise InputError(f"the position of '{name}' is {position}, not an angle in radians")
             latest.append(position)
         return np.array(latest)
@@ -153,7 +105,7 @@ class Gaze:
         self._present(now, settings)
         histories = [self._joints[axis.joint] for axis in (settings.pan, settings.tilt)]
         _check_age("fixation", self._fixations[-1][0], now, settings)
-        covered = min(history[-1][0] for history in histories) + 1e-3
+        covered = min(history.stamp for history in histories) + SLACK
         ready = [fixation for fixation in self._fixations if fixation[0] <= covered]
         if not ready:
             return None
@@ -162,7 +114,7 @@ class Gaze:
         _check_age("fixation", stamp, now, settings)
         if not 1e-9 < math.hypot(*point) < 1e9:
             raise InputError(f"the fixation {tuple(point.tolist())} has no direction")
-        pan, tilt = (_position_at(history, stamp) for history in histories)
+        pan, tilt = (history.at(stamp) for history in histories)
         signs = np.array([settings.pan.sign, settings.tilt.sign])
         yaw, pitch = yaw_pitch(head_rotation(*signs * (pan, tilt)) @ point)
         turn = math.remainder(signs[0] * yaw - pan, 2 * math.pi)
@@ -190,23 +142,9 @@ class Gaze:
         return move
 
 
-def _is_angle(position: float) -> bool:
-    return abs(position) <= 4 * math.pi
-
-
 def _check_age(what: str, stamp: float, now: float, settings: GazeSettings) -> None:
     if abs(now - stamp) > settings.timeout:
         raise InputError(
             f"the {what} is stale: its stamp is {now - stamp:.1f} s from this node's clock "
             "(check the stamps and use_sim_time)"
         )
-
-
-def _position_at(history: deque[tuple[float, float]], stamp: float) -> float:
-    """Interpolate; a stamp from before the first sample cannot be placed."""
-    later = history[-1]
-    for earlier in reversed(history):
-        if earlier[0] <= stamp + 1e-3:
-            return float(np.interp(stamp, (earlier[0], later[0]), (earlier[1], later[1])))
-        later = earlier
-    raise InputError("the fixation is older than the first joint state")

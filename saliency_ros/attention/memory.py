@@ -69,9 +69,10 @@ class Memory:
                 track.colour = candidate.colour
             if candidate.excited and track.rested > _CALM:
                 track.onset, track.visited = now, -math.inf
-            track.rested = (
-                0.0 if candidate.excited else track.rested + step * (not candidate.sliver)
-            )
+            if candidate.excited:
+                track.rested = 0.0
+            elif not candidate.sliver:
+                track.rested += step
         return [owners[index] for index in range(len(candidates))]
 
     def forget(self, now: float, span: float, keep: Track | None) -> None:

@@ -27,14 +27,12 @@ class MotionDetector:
 
     def __init__(self, camera: Camera) -> None:
         self._camera = camera
-        height, width = camera.height, camera.width
+        height, width = camera.shape
         rows, columns = height // _LATTICE, width // _LATTICE
         self._lattice = (_coordinates(rows, columns) + 0.5) * (width / columns, height / rows) - 0.5
         self._rays = camera.rays(self._lattice)
-        self._pixels, self._cells = (
-            _coordinates(height, width),
-            _coordinates(height // 2, width // 2),
-        )
+        self._pixels = _coordinates(height, width)
+        self._cells = _coordinates(height // 2, width // 2)
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._flow.setFinestScale(1)
         self._flow.setGradientDescentIterations(5)

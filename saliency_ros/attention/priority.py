@@ -12,7 +12,6 @@ from saliency_ros.maps.resize import resized
 from saliency_ros.maps.scaling import typical
 from saliency_ros.settings import Settings
 
-NEUTRAL = 128  # in a bias image
 _MIN_SHARE = 0.18  # of the map's peak above its floor: anything lower is background
 _MASKED = 0.6  # a faded map, or what a bias leaves of one, is not stretched from below this
 _EXCITING = 0.5  # what motion, or bias beyond neutral, must add to a candidate to excite it
@@ -35,16 +34,6 @@ class Priority(NamedTuple):
     grid: np.ndarray
     labels: np.ndarray
     candidates: list[Candidate]
-
-
-def bias_weights(bias: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Turn an 8-bit bias of any size into weights: 0 forbids, 128 is 1, and 255 nearly 4."""
-    size = (shape[1], shape[0])
-    weights = (cv2.resize(bias, size, interpolation=cv2.INTER_AREA) / np.float32(NEUTRAL)) ** 2
-    # A forbidden area grows by a cell, or the rim that blurring gives it would draw the eye.
-    forbidden = cv2.resize((bias == 0) * np.uint8(255), size, interpolation=cv2.INTER_AREA)
-    weights[cv2.dilate(forbidden, np.ones((3, 3), np.uint8)) > 0] = 0
-    return weights
 
 
 def prioritise(

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from saliency_ros.cli.main import BENCHMARKS
+from saliency_ros.cli.arguments import BENCHMARKS
 from saliency_ros.cli.options import warn
 from saliency_ros.errors import InputError
 from saliency_ros.evaluation import contenders, speed
 from saliency_ros.evaluation.datasets import open_datasets
 from saliency_ros.evaluation.footage import footage
 from saliency_ros.evaluation.tables import table
-from saliency_ros.nodes import dds
+from saliency_ros.nodes.confinement import confine
 from saliency_ros.results.folder import OutputFolder
 from saliency_ros.settings import METHODS, Settings
 
@@ -39,7 +39,7 @@ def main(args: argparse.Namespace) -> int:
     elif "live" in chosen:
         from saliency_ros.evaluation import live
 
-        dds.confine()
+        confine()
         print(table(live.live_times(frames, args.seconds)), flush=True)
         print(table(live.outputs_and_start(frames, args.seconds)))
     return 0

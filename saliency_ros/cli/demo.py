@@ -23,7 +23,8 @@ from saliency_ros.frames.photos import is_photo, read_photo, write_photo
 from saliency_ros.frames.sources import Source, open_source
 from saliency_ros.frames.topics import nanoseconds
 from saliency_ros.maps.resize import reduced
-from saliency_ros.nodes import dds
+from saliency_ros.nodes.confinement import confine
+from saliency_ros.nodes.dds import large_frames
 from saliency_ros.nodes.messages import image_message
 from saliency_ros.nodes.player import Player
 from saliency_ros.nodes.probe import Probe
@@ -43,7 +44,7 @@ def main(args: argparse.Namespace) -> int:
     settings, path = settings_from(args, Settings()), _input_path(args.input)
     out = args.out or next(p for n in itertools.count(1) if not (p := Path(f"demo-{n}")).exists())
     folder = OutputFolder(out, ("demo.mp4", "demo.png"), [path] if path else [], args.overwrite)
-    dds.confine()
+    confine()
     with ExitStack() as stack:
         # A photo becomes the simulated head's world; anything else is played as it is.
         source = (
@@ -52,7 +53,7 @@ def main(args: argparse.Namespace) -> int:
         scene = photo_scene(read_photo(path)) if path and not source else drawn_scene()
         params = Path(stack.enter_context(tempfile.TemporaryDirectory()), "params.yaml")
         params.write_text(parameters_text(settings), "utf-8")
-        with dds.large_frames():
+        with large_frames():
             probe = stack.enter_context(Probe())
         print("Starting the saliency node; its first start compiles kernels for a while.")
         probe.start("saliency", "--params-file", str(params), "-p", "image_transport:=raw")

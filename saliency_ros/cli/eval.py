@@ -10,7 +10,7 @@ from saliency_ros.evaluation.datasets import open_datasets
 from saliency_ros.evaluation.scoring import Outcome, score_clips, score_photos
 from saliency_ros.evaluation.tables import table, write_csv
 from saliency_ros.results.folder import OutputFolder
-from saliency_ros.settings import Attention, Settings
+from saliency_ros.settings import LIVE_METHODS, Attention, Settings
 
 _NAMES = ("scores.csv", "skipped.csv", "scores.png", "curves.png", "contact_sheet.png")
 _CLIP_RATE = 24.0
@@ -22,7 +22,7 @@ def main(args: argparse.Namespace) -> int:
     settings = settings_from(args, Settings(attention=Attention(inhibition=0.0)))
     folder = OutputFolder(args.out, _NAMES, [args.dataset, *args.maps], args.overwrite)
     datasets, are_clips = open_datasets(args.dataset)
-    defaults = list(dict.fromkeys([settings.method, "rcs", "lgoh", "figure_ground"]))
+    defaults = list(dict.fromkeys([settings.method, *LIVE_METHODS]))
     methods = args.method or ([] if args.maps else defaults)
     entries = {name: contenders.method(settings, name) for name in methods}
     entries.update({f"maps: {path}": contenders.folder_of_maps(path) for path in args.maps})

@@ -1,31 +1,23 @@
-"""Arguments, and turning errors into messages."""
+"""Running a subcommand, and turning its errors into messages."""
 
-import argparse
 import importlib
-import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
+from saliency_ros.cli.arguments import argument_parser
 from saliency_ros.errors import InputError
-from saliency_ros.settings import METHODS
+from saliency_ros.thread_pools import limit_thread_pools
 
-STUDIES = ("noise", "delta", "distance", "sift", "local", "parts")
-BENCHMARKS = ("maps", "memory", "live")
-FAULTS = ("steady", "flood", "restart", "stall", "parameters", "head", "network")
 _EXTRAS = {"demo": "ros", "soak": "ros", "bench": "ros,eval", "eval": "eval"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a subcommand and return the exit code: 2 for bad input, 130 after Ctrl-C."""
-    args = _parser().parse_args(arguments)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    args = argument_parser().parse_args(arguments)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that nodes are ended too
     try:
-        import cv2
-
-        cv2.setNumThreads(1)  # `threads` alone decides how many cores a map takes
+        limit_thread_pools()
         return importlib.import_module(f"saliency_ros.cli.{args.command}").main(args)
     except (InputError, OSError) as error:
         print(f"saliency {args.command}: {error}", file=sys.stderr)
@@ -36,94 +28,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 2
-
-
-def _within(kind: type, low: float, high: float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not low <= (value := kind(text)) <= high:
-            raise argparse.ArgumentTypeError(f"must be from {low:g} to {high:g}")
-        return value
-
-    return number
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("saliency", description="Tells a humanoid where to look.")
-    commands = parser.add_subparsers(dest="command", required=True)
-
-    tuning = argparse.ArgumentParser(add_help=False)
-    add: Callable[..., object] = tuning.add_argument
-    add("--params", type=Path, metavar="FILE", help="the node's parameter file")
-    add("--node", help="the node to take from a parameter file that has several")
-    add(
-        "-p",
-        dest="overrides",
-        action="append",
-        default=[],
-        metavar="NAME:=VALUE",
-        help="set a parameter",
-    )
-    add("--fps", type=_within(float, 0.01, 1000), help="take a folder as a sequence at this rate")
-    add("--overwrite", action="store_true", help="replace earlier results in --out")
-
-    def command(name: str, about: str, *parents: argparse.ArgumentParser) -> Callable[..., object]:
-        return commands.add_parser(
-            name, help=about, description=about, parents=parents
-        ).add_argument
-
-    add = command("demo", "run the real nodes on a simulated head or on your input", tuning)
-    add(
-        "input",
-        nargs="?",
-        help="a photo, folder, video, bag or webcam number (default: a drawn scene)",
-    )
-    add("--topic", help="the image topic of a bag that has several")
-    add("--seconds", type=_within(float, 1, 3600), default=10.0, help="how long (default: 10)")
-    add("--out", type=Path, help="the folder for demo.mp4 and demo.png (default: a new one)")
-
-    add = command("run", "run on a recording or on photos, without ROS", tuning)
-    add("input", type=Path, help="a ROS 2 or ROS 1 bag, a video, a folder or a photo")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
-    add("--topic", help="the image topic of a bag that has several")
-    add("--save-maps", action="store_true", help="also write each frame's map")
-    add("--save-bag", action="store_true", help="also write the node's topics as an MCAP bag")
-
-    add = command("eval", "score methods or maps against masks or fixations", tuning)
-    add("dataset", type=Path, help="a folder with images/ and masks/ or fixations.csv, or of clips")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder for the report")
-    add("--method", action="append", choices=METHODS, help="default: all but rcs_sampled")
-    add("--maps", type=Path, action="append", default=[], metavar="DIR", help="score these maps")
-    add("--study", action="append", default=[], choices=STUDIES, help="add a study's variants")
-    add(
-        "--every",
-        type=_within(int, 1, 1e6),
-        default=1,
-        metavar="N",
-        help="take every Nth image or clip",
-    )
-    add("--halve-objects", action="store_true", help="crop each image through its object")
-    add("--no-baselines", action="store_true", help="leave out the baselines")
-
-    add = command("bench", "time the methods beside OpenCV's, and the node beside an echo")
-    add("--only", action="append", choices=BENCHMARKS, help="default: all")
-    add("--input", type=Path, help="a folder or video of real frames (default: a drawn scene)")
-    add(
-        "--seconds",
-        type=_within(float, 1, 600),
-        default=15.0,
-        help="for each live case (default: 15)",
-    )
-    add("--accuracy", type=Path, metavar="DATASET", help="also plot max F against time")
-    add("--out", type=Path, default=Path("bench"), metavar="DIR", help="the folder for that plot")
-    add("--overwrite", action="store_true", help="replace an earlier plot")
-
-    add = command("soak", "run the node for long and through faults, on this machine alone")
-    add("--only", action="append", choices=FAULTS, help="default: all")
-    add(
-        "--minutes", type=_within(float, 0.1, 1440), default=20.0, help="for `steady` (default: 20)"
-    )
-    add("--input", type=Path, help="a folder or video of real frames (default: a drawn scene)")
-    return parser
 
 
 if __name__ == "__main__":

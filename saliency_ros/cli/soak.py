@@ -3,17 +3,17 @@
 import argparse
 from collections.abc import Iterator
 
-from saliency_ros.cli.main import FAULTS
+from saliency_ros.cli.arguments import FAULTS
 from saliency_ros.evaluation import faults
 from saliency_ros.evaluation.footage import footage
 from saliency_ros.evaluation.network import network
-from saliency_ros.nodes import dds
+from saliency_ros.nodes.confinement import confine
 from saliency_ros.nodes.probe import Probe
 
 
 def main(args: argparse.Namespace) -> int:
     """Print each finding as it comes; the exit code is 1 if any has failed."""
-    dds.confine()
+    confine()
     frames, failed = footage(args.input), False
     for name in args.only or FAULTS:
         for finding in _run(name, frames, args.minutes):

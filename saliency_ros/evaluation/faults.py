@@ -11,7 +11,7 @@ import numpy as np
 from sensor_msgs.msg import Image, JointState
 from trajectory_msgs.msg import JointTrajectory
 
-from saliency_ros.attention.gaze import GazeSettings
+from saliency_ros.attention.gaze_settings import GazeSettings
 from saliency_ros.evaluation.live import RATE, looped, messages_of
 from saliency_ros.evaluation.memory import megabytes
 from saliency_ros.frames.topics import nanoseconds

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Mapping
 from functools import partial
 
-import cv2
 import numpy as np
 
 from saliency_ros.evaluation import contenders
@@ -20,7 +19,8 @@ from saliency_ros.frames.arrays import Frame
 from saliency_ros.maps.methods import saliency_map
 from saliency_ros.maps.resize import resized
 from saliency_ros.pipeline import Pipeline
-from saliency_ros.settings import METHODS, Settings
+from saliency_ros.settings import LIVE_METHODS, METHODS, Settings
+from saliency_ros.thread_pools import limit_thread_pools
 
 SIZES = ((240, 320), VGA, (720, 1280), (1080, 1920), (2160, 3840))
 _TURN = 0.05  # seconds
@@ -55,7 +55,7 @@ def map_times(frames: list[np.ndarray]) -> Rows:
         jobs: dict[str, Callable[[], object]] = {
             name: partial(saliency_map, bgr, name, max_side=0)
             for name in METHODS
-            if name != "rcs_sampled" or shape <= VGA
+            if name in LIVE_METHODS or shape <= VGA
         }
         jobs["rcs, 2 threads"] = partial(saliency_map, bgr, max_side=0, threads=2)
         jobs["read frame, write map"] = partial(_touch, bgr)
@@ -74,7 +74,7 @@ def map_times(frames: list[np.ndarray]) -> Rows:
 def map_memory(frames: list[np.ndarray]) -> Rows:
     """Find each method's peak memory in a new process, which includes Python and the libraries."""
     rows = []
-    for name in ("rcs", "lgoh", "figure_ground"):
+    for name in LIVE_METHODS:
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             peaks = {_size(s): f"{pool.apply(_peak, (frames[0], name, s)):.0f}" for s in SIZES}
         rows.append({"peak MB": name, **peaks})
@@ -82,7 +82,7 @@ def map_memory(frames: list[np.ndarray]) -> Rows:
 
 
 def _peak(bgr: np.ndarray, method: str, shape: tuple[int, int]) -> float:
-    cv2.setNumThreads(1)
+    limit_thread_pools()
     saliency_map(resized(bgr, shape), method, max_side=0)
     return megabytes("self", "VmHWM")
 

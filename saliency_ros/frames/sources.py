@@ -18,20 +18,8 @@ from saliency_ros.frames.photos import is_photo, photos_in, read_photo
 from saliency_ros.frames.topics import IMAGE_TYPES, info_topic, is_rectified, nanoseconds
 
 _VIDEO_SUFFIXES = (
-    ".mp4",
-    ".m4v",
-    ".mov",
-    ".avi",
-    ".mkv",
-    ".webm",
-    ".mpg",
-    ".mpeg",
-    ".ts",
-    ".ogv",
-    ".wmv",
-    ".mjpeg",
-    ".h264",
-    ".gif",
+    *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg"),
+    *(".mpeg", ".ts", ".ogv", ".wmv", ".mjpeg", ".h264", ".gif"),
 )
 _BIAS = "/saliency/bias"
 

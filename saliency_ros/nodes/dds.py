@@ -1,11 +1,11 @@
-"""How DDS starts: a profile for large frames, prompt discovery, and confinement.
+"""The Fast DDS profile that lets large frames through.
 
 Fast DDS's default shared-memory segment is smaller than a VGA frame, so a best-effort image is
 overwritten before it is read. The segment belongs to the sender, out of our reach. The profile
 therefore announces only UDP addresses for incoming data, with the largest receive buffer allowed,
 and sends our own images through a large segment. Discovery reaches no further than it did, but
 we announce ourselves twice a second: a newcomer often misses the first reply (see
-`prompt_discovery`), and a bag would play to nobody for up to 3 s.
+discovery.py), and a bag would play to nobody for up to 3 s.
 
 Each service listens on a port of its own. 4K frames overflow the shared one, and a request that is
 dropped there comes again only with the client's next heartbeat, up to 3 s later.
@@ -14,7 +14,6 @@ dropped there comes again only with the client's next heartbeat, up to 3 s later
 import contextlib
 import fcntl
 import os
-import random
 import socket
 import tempfile
 import time
@@ -26,17 +25,10 @@ AMPLE_BUFFER = 4 * 2**20  # bytes; enough for a VGA frame's burst several times 
 BUFFER_VARIABLE = "SALIENCY_ROS_RECEIVE_BUFFER"  # asks for less than the system allows
 
 _PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
-_USER_VARIABLES = (*_PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS")
+USER_VARIABLES = (*_PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS")
 _SEGMENT = 32 * 2**20  # bytes
 _OURS = "saliency_dds_"  # in the name of our own profile
 _USER_FILES = ("DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml")
-_REACHING_OUT = (
-    *_USER_VARIABLES,
-    "FASTDDS_ENVIRONMENT_FILE",
-    "ROS_STATIC_PEERS",
-    "ROS_DISCOVERY_SERVER",
-    "CYCLONEDDS_URI",
-)
 _PROFILE = """<?xml version="1.0" encoding="UTF-8"?>
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
@@ -78,7 +70,7 @@ _LOOPBACK_ONLY = "<interfaceWhiteList><address>127.0.0.1</address></interfaceWhi
 
 def users_profile() -> str | None:
     """Name the variable or file by which the user has configured Fast DDS, if any."""
-    found = [name for name in _USER_VARIABLES if _OURS not in (os.environ.get(name) or _OURS)]
+    found = [name for name in USER_VARIABLES if _OURS not in (os.environ.get(name) or _OURS)]
     if os.environ.get("SKIP_DEFAULT_XML_FILE") != "1":
         found += [name for name in _USER_FILES if Path(name).exists()]
     return found[0] if found else None
@@ -142,50 +134,3 @@ def large_frames() -> Iterator[None]:
             yield
         finally:
             del os.environ[variable]
-
-
-@contextlib.contextmanager
-def prompt_discovery() -> Iterator[None]:
-    """Keep the threads that start in this block from running ahead of the one that starts them.
-
-    Fast DDS 3.2 announces a new participant before it listens. If a receiving thread gets to the
-    peers' replies first, it drops them, and the node is blind until they announce themselves
-    again, up to 3 s later. On one core and without wake-up preemption, the replies wait.
-    """
-    cores, policy = os.sched_getaffinity(0), os.sched_getscheduler(0)
-    if policy != os.SCHED_OTHER:  # the user has chosen how this process runs
-        yield
-        return
-
-    def schedule(thread: int, cores: set[int], policy: int) -> None:
-        with contextlib.suppress(OSError):  # the thread has ended, or a sandbox forbids this
-            os.sched_setaffinity(thread, cores)
-            os.sched_setscheduler(thread, policy, os.sched_param(0))
-
-    schedule(0, {random.SystemRandom().choice(list(cores))}, os.SCHED_BATCH)
-    try:
-        yield
-    finally:
-        for thread in Path("/proc/self/task").iterdir():
-            schedule(int(thread.name), cores, policy)
-
-
-def localhost_only() -> dict[str, str | None]:
-    """Return the changes to the environment that keep ROS on this machine; None unsets."""
-    changes: dict[str, str | None] = dict.fromkeys(_REACHING_OUT)
-    changes["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    changes["SKIP_DEFAULT_XML_FILE"] = "1"
-    if os.environ.get("ROS_DISTRO") == "humble":
-        changes["ROS_LOCALHOST_ONLY"] = "1"
-    return changes
-
-
-def confine() -> None:
-    """Keep this process and its children on this machine, and out of a robot's own domain."""
-    taken = os.environ.get("ROS_DOMAIN_ID")
-    domain = random.SystemRandom().choice([str(n) for n in range(60, 101) if str(n) != taken])
-    for name, value in {**localhost_only(), "ROS_DOMAIN_ID": domain}.items():
-        if value is None:
-            os.environ.pop(name, None)
-        else:
-            os.environ[name] = value

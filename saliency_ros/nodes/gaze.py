@@ -10,7 +10,8 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from saliency_ros.attention.gaze import Gaze, GazeSettings, Move
+from saliency_ros.attention.gaze import Gaze, Move
+from saliency_ros.attention.gaze_settings import GazeSettings
 from saliency_ros.frames.topics import nanoseconds
 from saliency_ros.nodes.diagnostics import Diagnostics, Trouble
 from saliency_ros.nodes.settings import LiveSettings

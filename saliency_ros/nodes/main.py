@@ -11,7 +11,9 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from saliency_ros.errors import InputError
-from saliency_ros.nodes.dds import large_frames, prompt_discovery
+from saliency_ros.nodes.dds import large_frames
+from saliency_ros.nodes.discovery import prompt_discovery
+from saliency_ros.thread_pools import limit_thread_pools
 
 _STUCK = 10  # seconds
 NODES = {
@@ -40,11 +42,9 @@ def sim_head_node() -> NoReturn:
 def run(name: str) -> NoReturn:
     """Spin one of NODES until SIGINT or SIGTERM."""
     _on_signal(lambda: os._exit(0))
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    import cv2
+    limit_thread_pools()
     from rclpy.executors import SingleThreadedExecutor
 
-    cv2.setNumThreads(1)  # `threads` alone decides how many cores a map takes
     kind = getattr(importlib.import_module(f"saliency_ros.nodes.{name}"), NODES[name])
     signalled: list[bool] = []
     _on_signal(lambda: signalled.append(True))

@@ -21,7 +21,7 @@ from std_msgs.msg import Header
 
 from saliency_ros.errors import InputError
 from saliency_ros.nodes import READY
-from saliency_ros.nodes.dds import prompt_discovery
+from saliency_ros.nodes.discovery import prompt_discovery
 from saliency_ros.nodes.main import start_ros
 
 
@@ -62,7 +62,7 @@ class NodeProcess:
 class Probe:
     """A node in a namespace of its own, which it shares with the processes that it starts.
 
-    It has no thread: messages arrive during `wait` and `until`. Call `dds.confine` first.
+    It has no thread: messages arrive during `wait` and `until`. Call `confine` first.
     """
 
     def __init__(self, namespace: str | None = None) -> None:

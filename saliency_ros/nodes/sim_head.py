@@ -10,7 +10,8 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory
 
-from saliency_ros.attention.gaze import GazeSettings, Move
+from saliency_ros.attention.gaze import Move
+from saliency_ros.attention.gaze_settings import GazeSettings
 from saliency_ros.frames.photos import read_photo
 from saliency_ros.nodes.diagnostics import steady_timer
 from saliency_ros.nodes.messages import image_message

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from saliency_ros.attention.camera import Camera
-from saliency_ros.attention.gaze import GazeSettings, Move, head_rotation
+from saliency_ros.attention.gaze import Move, head_rotation
+from saliency_ros.attention.gaze_settings import GazeSettings
 from saliency_ros.maps.resize import resized
 from saliency_ros.parameters import parameter
 from saliency_ros.simulation.scene import Scene
@@ -58,7 +59,7 @@ class Head:
         """Render the present view, with motion blur and sensor noise."""
         x, y, z = cv2.split(cv2.transform(self._rays, head_rotation(*self.joints)))
         yaw, pitch = np.degrees(np.arctan2(-x, z)), np.degrees(np.arctan2(y, np.hypot(x, z)))
-        where = resized(self.scene.to_pixels(yaw, pitch), (self.camera.height, self.camera.width))
+        where = resized(self.scene.to_pixels(yaw, pitch), self.camera.shape)
         panorama = self.scene.panorama(self.time)
         view = cv2.remap(panorama, where, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)  # type: ignore[call-overload]
         smear = np.abs(self._velocity) * _EXPOSURE * self.camera.intrinsics[0]

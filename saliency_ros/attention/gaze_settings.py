@@ -1,0 +1,54 @@
+"""The parameters of the gaze node."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from saliency_ros.errors import InputError
+from saliency_ros.parameters import parameter
+
+_ANGLES = (-2 * math.pi, 2 * math.pi)
+
+
+@dataclass(frozen=True)
+class Pan:
+    """The joint that turns the head left and right."""
+
+    joint: str = parameter("head_pan_joint", "Name of the pan joint")
+    sign: int = parameter(1, "1 if positive turns left, -1 if right", choices=(1, -1))
+    min: float = parameter(-1.0, "Lowest position to command, in radians", _ANGLES)
+    max: float = parameter(1.0, "Highest position to command, in radians", _ANGLES)
+
+
+@dataclass(frozen=True)
+class Tilt:
+    """The joint that rides on the pan joint and turns the head up and down."""
+
+    joint: str = parameter("head_tilt_joint", "Name of the tilt joint")
+    sign: int = parameter(1, "1 if positive looks down, -1 if up", choices=(1, -1))
+    min: float = parameter(-0.5, "Lowest position to command, in radians", _ANGLES)
+    max: float = parameter(0.5, "Highest position to command, in radians", _ANGLES)
+
+
+@dataclass(frozen=True)
+class GazeSettings:
+    """The head's joints and limits, and when it moves."""
+
+    pan: Pan = Pan()
+    tilt: Tilt = Tilt()
+    max_speed: float = parameter(1.5, "Radians a second, for both joints together", (0.01, 20))
+    dead_band: float = parameter(0.008, "Radians of error that start no move", (0, 0.5))
+    timeout: float = parameter(0.5, "Seconds after which an input is stale", (0.01, 5))
+    patience: float = parameter(3.0, "Seconds at a limit before the head turns back", (0.1, 3600))
+
+    def __post_init__(self) -> None:
+        for name, axis in (("pan", self.pan), ("tilt", self.tilt)):
+            if axis.min > axis.max:
+                raise InputError(f"{name}.min ({axis.min}) is above {name}.max ({axis.max})")
+        if self.pan.joint == self.tilt.joint:
+            raise InputError(f"pan.joint and tilt.joint are both '{self.pan.joint}'")
+
+    def limited(self, joints: np.ndarray) -> np.ndarray:
+        """Return the nearest (pan, tilt) within the limits."""
+        return np.clip(joints, (self.pan.min, self.tilt.min), (self.pan.max, self.tilt.max))

@@ -1,0 +1,26 @@
+"""Reading what people type after `ros2 launch`, for all launch files alike."""
+
+import re
+from pathlib import PurePosixPath
+
+SWITCH = ["true", "false", "True", "False"]
+
+
+def is_on(switch: str) -> bool:
+    """Read one of SWITCH."""
+    return switch.lower() == "true"
+
+
+def image_topics(text: str) -> list[str]:
+    """Split `image:=` at commas and spaces, and keep each topic once."""
+    if topics := re.findall(r"[^,\s]+", text):
+        return list(dict.fromkeys(topics))
+    raise ValueError("image:= names no topic")
+
+
+def camera_namespaces(topics: list[str]) -> list[str]:
+    """Name each of several cameras by its topic's folder, or whole topic where folders repeat."""
+    if len(topics) == 1:
+        return [""]
+    folders = [str(PurePosixPath("/", topic).parent).strip("/") for topic in topics]
+    return folders if len(set(folders)) == len(topics) else [topic.strip("/") for topic in topics]
