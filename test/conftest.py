@@ -13,9 +13,11 @@ limit_thread_pools()
 
 # A skip at a module's top would end the whole collection under launch_testing's plugin.
 NEEDS = {
+    "test_bench.py": ("py_sod_metrics", "matplotlib"),
     "test_eval.py": ("py_sod_metrics", "matplotlib"),
     "test_head_nodes.py": ("rclpy",),
     "test_launch.py": ("launch_testing",),
+    "test_live_commands.py": ("rclpy", "av", "rosbags", "mcap"),
     "test_node.py": ("rclpy",),
     "test_run.py": ("av", "rosbags"),
 }

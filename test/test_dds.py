@@ -62,9 +62,3 @@ def test_scheduling_is_restored_after_discovery():
     with prompt_discovery():
         assert len(os.sched_getaffinity(0)) == 1
     assert (os.sched_getaffinity(0), os.sched_getscheduler(0)) == before
-
-
-def test_tests_are_confined():
-    assert os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
-    assert os.environ["ROS_DOMAIN_ID"] != "0"
-    assert "ROS_STATIC_PEERS" not in os.environ

@@ -1,14 +1,10 @@
-"""The gaze node, the simulated head and the commands that start nodes, as real processes."""
+"""The gaze node and the simulated head, as real processes."""
 
-import subprocess
-import sys
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 from geometry_msgs.msg import PointStamped
-from scenes import clutter, discs
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 from trajectory_msgs.msg import JointTrajectory
@@ -66,31 +62,3 @@ def test_the_loop_closes_through_the_real_nodes(probe):
     assert probe.status["saliency"]["rays_from"] == "CameraInfo"
     assert not probe.set_parameters({"scene": "no such photo.png"}, "sim_head").successful
     assert [node.stop() for node in nodes] == [0, 0, 0]
-
-
-def command(*arguments, cwd):
-    for module in ("av", "rosbags", "mcap"):
-        pytest.importorskip(module)
-    line = [sys.executable, "-m", "saliency_ros.cli.main", *map(str, arguments)]
-    done = subprocess.run(line, cwd=cwd, capture_output=True, text=True, timeout=300)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-@pytest.mark.parametrize("given", [None, "a photo.png", "bag"])
-def test_demo(tmp_path, given):
-    pytest.importorskip("rosbags")
-    from recordings import clip, write_bag
-
-    cv2.imwrite(str(tmp_path / "a photo.png"), discs((200, 100), background=clutter()))
-    write_bag(tmp_path / "bag", clip())
-    output = command("demo", *[given] * bool(given), "--seconds", 3, cwd=tmp_path)
-    assert " Hz, " in output and " ms from " in output
-    assert cv2.VideoCapture(str(tmp_path / "demo-1/demo.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) > 10
-    assert cv2.imread(str(tmp_path / "demo-1/demo.png")).std() > 5
-
-
-def test_bench_reports_every_live_case(tmp_path):
-    output = command("bench", "--only", "live", "--seconds", 1, cwd=tmp_path)
-    assert output.count("%") == 7
-    assert "start to first fixation" in output

@@ -216,19 +216,6 @@ def test_a_users_profile_is_kept_and_loss_under_it_is_explained(probe):
     assert "FASTDDS_BUILTIN_TRANSPORTS" in says(probe, "large frames")["message"]
 
 
-def test_a_worker_failure_shows_and_the_node_goes_on(probe):
-    # A broken OpenCV function stands in for any bug; only the overlay calls this one.
-    fault = "import cv2, runpy, sys; del cv2.applyColorMap; sys.argv = sys.argv[3:]; "
-    fault += "runpy.run_module(sys.argv[0], run_name='__main__')"
-    node = probe.start("saliency", prefix=(sys.executable, "-c", fault))
-    player = Player(probe)
-    probe.listen(Image, "saliency/overlay", print)
-    player.connect()
-    assert player.play([image_message(VGA, Header())] * 3, 5).answered == 1
-    assert says(probe, "applyColorMap")["level"] == "2"
-    assert "Traceback" in node.log
-
-
 def test_a_stuck_executor_ends_the_process_so_that_launch_can_restart_it(probe):
     fault = "import saliency_ros.nodes.main as m, saliency_ros.nodes.health as h, sys, time; "
     fault += "h.Health.report = lambda *_: time.sleep(99); m._STUCK = 2; del sys.argv[1:5]; "

@@ -8,7 +8,7 @@ from saliency_ros.settings import METHODS
 
 STUDIES = ("noise", "delta", "distance", "sift", "local", "parts")
 BENCHMARKS = ("maps", "memory", "live")
-FAULTS = ("steady", "flood", "restart", "stall", "parameters", "head", "network")
+FAULTS = ("steady", "flood", "restart", "stall", "parameters", "worker", "head", "network")
 
 
 def _within(kind: type, low: float, high: float) -> Callable[[str], float]:

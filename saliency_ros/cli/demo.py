@@ -26,7 +26,7 @@ from saliency_ros.maps.resize import reduced
 from saliency_ros.nodes.confinement import confine
 from saliency_ros.nodes.dds import large_frames
 from saliency_ros.nodes.messages import image_message
-from saliency_ros.nodes.player import Player
+from saliency_ros.nodes.player import RATE, Player
 from saliency_ros.nodes.probe import Probe
 from saliency_ros.parameter_file import parameters_text
 from saliency_ros.results.folder import OutputFolder
@@ -35,8 +35,6 @@ from saliency_ros.settings import Settings
 from saliency_ros.simulation.head import HeadSettings
 from saliency_ros.simulation.picture import head_picture
 from saliency_ros.simulation.scene import Scene, drawn_scene, photo_scene
-
-_RATE = 30
 
 
 def main(args: argparse.Namespace) -> int:
@@ -131,9 +129,9 @@ def _close_the_loop(
 
 
 def _play(probe: Probe, viewer: _Viewer, source: Source, args: argparse.Namespace) -> np.ndarray:
-    player, rate = Player(probe), args.fps or _RATE
+    player, rate = Player(probe), args.fps or RATE
     player.connect()
-    messages = _messages(source, 1 if source.sequence else 2 * _RATE)
+    messages = _messages(source, 1 if source.sequence else 2 * RATE)
     playback = player.play(itertools.islice(messages, round(args.seconds * rate)), rate)
     for problem in source.problems:
         warn(problem)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from saliency_ros.cli.arguments import FAULTS
 from saliency_ros.evaluation import faults
-from saliency_ros.evaluation.footage import footage
+from saliency_ros.evaluation.findings import Finding
+from saliency_ros.evaluation.footage import Frames, footage
 from saliency_ros.evaluation.network import network
 from saliency_ros.nodes.confinement import confine
 from saliency_ros.nodes.probe import Probe
@@ -23,14 +24,15 @@ def main(args: argparse.Namespace) -> int:
     return int(failed)
 
 
-def _run(name: str, frames: faults.Frames, minutes: float) -> Iterator[faults.Finding]:
+def _run(name: str, frames: Frames, minutes: float) -> Iterator[Finding]:
     try:
-        if name == "network":
+        if name == "network":  # it starts ROS on hosts of its own
             yield from network(frames)
             return
         with Probe() as probe:
-            yield from getattr(faults, name)(
-                probe, frames, *([minutes] if name == "steady" else [])
-            )
+            if name == "steady":
+                yield from faults.steady(probe, frames, minutes)
+            else:
+                yield from getattr(faults, name)(probe, frames)
     except TimeoutError as error:
-        yield faults.Finding("timed out", str(error), False)
+        yield Finding("timed out", str(error), False)

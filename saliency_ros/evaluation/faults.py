@@ -2,9 +2,9 @@
 
 import random
 import signal
-import time
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -12,31 +12,16 @@ from sensor_msgs.msg import Image, JointState
 from trajectory_msgs.msg import JointTrajectory
 
 from saliency_ros.attention.gaze_settings import GazeSettings
-from saliency_ros.evaluation.live import RATE, looped, messages_of
+from saliency_ros.evaluation.findings import Finding, answers
+from saliency_ros.evaluation.footage import Frames
 from saliency_ros.evaluation.memory import megabytes
+from saliency_ros.evaluation.parameter_calls import Change, ParameterCalls, random_change
 from saliency_ros.frames.topics import nanoseconds
 from saliency_ros.maps.resize import resized
-from saliency_ros.nodes.player import Playback, Player
+from saliency_ros.nodes.player import Playback, Player, looped, messages_of
 from saliency_ros.nodes.probe import NodeProcess, Probe
 from saliency_ros.parameters import definitions
-from saliency_ros.settings import Settings
-
-Frames = list[np.ndarray]
-
-
-class Finding(NamedTuple):
-    """One line of the report."""
-
-    what: str
-    figure: str
-    passed: bool
-
-
-def answers(what: str, playback: Playback, share: float, p99: float = 100) -> Finding:
-    """Judge a playback by the share of frames answered and its 99th percentile in milliseconds."""
-    median, worst = playback.latency(), playback.latency(99)
-    figure = f"{playback.answered:.1%}, median {median:.1f} ms, p99 {worst:.1f} ms"
-    return Finding(what, figure, playback.answered >= share and worst <= p99)
+from saliency_ros.settings import LIVE_METHODS, Settings
 
 
 def steady(probe: Probe, frames: Frames, minutes: float) -> Iterator[Finding]:
@@ -48,21 +33,16 @@ def steady(probe: Probe, frames: Frames, minutes: float) -> Iterator[Finding]:
     kernels, messages = probe.status["saliency"]["compiled_kernels"], messages_of(frames)
     parts, memory = [], []
     for _ in range(10):
-        parts.append(player.play(looped(messages, minutes * 6), RATE))
+        parts.append(player.play(looped(messages, minutes * 6)))
         memory.append(megabytes(node.process.pid))
-    whole = Playback(
-        sum(part.sent for part in parts), [ms for part in parts for ms in part.latencies]
-    )
+    latencies = [ms for part in parts for ms in part.latencies]
+    whole = Playback(sum(part.sent for part in parts), latencies)
     early, late, status = parts[1].latency(), parts[-1].latency(), probe.status["saliency"]
     yield answers(f"{whole.sent} frames at 30 Hz, {status['lgoh']} LGOH maps", whole, 0.99)
-    yield Finding(
-        "memory, early and late",
-        f"{memory[1]:.0f} MB, {memory[-1]:.0f} MB",
-        memory[-1] < 1.03 * memory[1],
-    )
-    yield Finding(
-        "median latency, early and late", f"{early:.1f} ms, {late:.1f} ms", late < early + 2
-    )
+    flat, figure = memory[-1] < 1.03 * memory[1], f"{memory[1]:.0f} MB, {memory[-1]:.0f} MB"
+    yield Finding("memory, early and late", figure, flat)
+    figure = f"{early:.1f} ms, {late:.1f} ms"
+    yield Finding("median latency, early and late", figure, late < early + 2)
     compiled = int(status["compiled_kernels"]) - int(kernels)
     yield Finding("kernels compiled after start", str(compiled), compiled == 0)
 
@@ -72,7 +52,7 @@ def flood(probe: Probe, frames: Frames) -> Iterator[Finding]:
     _, player = _started(probe)
     large = messages_of([resized(frame, (2160, 3840)) for frame in frames[:4]])
     for what, messages, rate in (("200 Hz", messages_of(frames), 200), ("4K at 15 Hz", large, 15)):
-        calls = _Calls(probe, lambda: ({"fixation.distance": 1.0}, True))
+        calls = ParameterCalls(probe, lambda: Change("fixation.distance", 1.0))
         yield answers(what, player.play(calls.during(looped(messages, 10, rate)), rate), 0.05, 1000)
         yield calls.finding(f"parameter calls under {what}")
 
@@ -80,7 +60,7 @@ def flood(probe: Probe, frames: Frames) -> Iterator[Finding]:
 def restart(probe: Probe, frames: Frames) -> Iterator[Finding]:
     """Let the camera die, and come back as another."""
     _, player = _started(probe)
-    player.play(looped(messages_of(frames), 2), RATE)
+    player.play(looped(messages_of(frames), 2))
     grey = [cv2.cvtColor(resized(frame, (600, 800)), cv2.COLOR_BGR2GRAY) for frame in frames]
     for what, others, reliable in (
         ("best effort, mono8, 800×600", grey, False),
@@ -88,31 +68,23 @@ def restart(probe: Probe, frames: Frames) -> Iterator[Finding]:
     ):
         player.close()
         probe.wait(4)
-        message = probe.status["saliency"]["message"]
-        yield Finding(
-            "status without a camera", message.partition(" on ")[0], "no publisher" in message
-        )
+        cause = probe.status["saliency"]["message"].partition(" on ")[0]
+        yield Finding("status without a camera", cause, cause == "no publisher")
         player = Player(probe, reliable)
         player.connect()
-        yield answers(f"back as {what}", player.play(looped(messages_of(others), 4), RATE), 0.95)
+        yield answers(f"back as {what}", player.play(looped(messages_of(others), 4)), 0.95)
 
 
 def stall(probe: Probe, frames: Frames) -> Iterator[Finding]:
     """Freeze the process of a reliable subscriber to the overlay."""
     _, player = _started(probe)
-    remaps = (
-        "-r",
-        "__node:=stalled",
-        "-r",
-        "image:=saliency/overlay",
-        "-r",
-        "saliency/fixation_pixel:=unused",
-    )
+    remaps = ["-r", "__node:=stalled", "-r", "image:=saliency/overlay"]
+    remaps += ["-r", "saliency/fixation_pixel:=unused"]
     subscriber, messages = probe.start("echo", *remaps).process, messages_of(frames)
-    player.play(looped(messages, 2), RATE)
+    player.play(looped(messages, 2))
     subscriber.send_signal(signal.SIGSTOP)
     try:
-        playback = player.play(looped(messages, 30), RATE)
+        playback = player.play(looped(messages, 30))
     finally:
         subscriber.send_signal(signal.SIGCONT)
     yield answers("with a frozen subscriber", playback, 0.98)
@@ -123,34 +95,31 @@ def parameters(probe: Probe, frames: Frames) -> Iterator[Finding]:
     _, player = _started(probe)
     probe.listen(Image, "saliency/lgoh/map", lambda _: None)
     rng, messages = random.Random(0), messages_of(frames)
-    # The sampled method can rightly take minutes a frame, and no camera is on the other transport.
-    known = {
-        n: d
-        for n, d in definitions(Settings).items()
-        if n != "image_transport" and "delta" not in n
-    }
-
-    def change() -> tuple[dict[str, Any], bool]:
-        name = rng.choice(sorted(known))
-        item = known[name]
-        if rng.random() < 0.5:
-            return {name: rng.choice([float("nan"), -7, 1e12, "wrong", [1, 2]])}, False
-        if item.bounds:
-            return {
-                name: type(item.default)(rng.choice([*item.bounds, rng.uniform(*item.bounds)]))
-            }, True
-        return {
-            name: rng.choice([c for c in item.choices or (True, False) if c != "rcs_sampled"])
-        }, True
-
-    calls = _Calls(probe, change)
-    player.play(calls.during(looped(messages, 30)), RATE)
+    known = dict(definitions(Settings))
+    del known["image_transport"]  # no camera is on the other one
+    known["method"] = replace(known["method"], choices=LIVE_METHODS)
+    calls = ParameterCalls(probe, lambda: random_change(known, rng))
+    player.play(calls.during(looped(messages, 30)))
     yield calls.finding("random parameter calls")
     probe.set_parameters({name: item.default for name, item in known.items()})
     probe.wait(2)
-    yield answers("back at the defaults", player.play(looped(messages, 4), RATE), 0.98)
+    yield answers("back at the defaults", player.play(looped(messages, 4)), 0.98)
     failures = probe.status["saliency"]["failures"]
     yield Finding("worker failures", failures, failures == "0")
+
+
+def worker(probe: Probe, frames: Frames) -> Iterator[Finding]:
+    """Break an OpenCV function that only the overlay calls, which stands in for any bug."""
+    fault = "import cv2, runpy, sys; del cv2.applyColorMap; sys.argv = sys.argv[3:]; "
+    fault += "runpy.run_module(sys.argv[0], run_name='__main__')"
+    node, player = probe.start("saliency", prefix=(sys.executable, "-c", fault)), Player(probe)
+    probe.listen(Image, "saliency/overlay", lambda _: None)
+    player.connect()
+    playback = player.play(looped(messages_of(frames), 3))
+    status = probe.status["saliency"]
+    shown = status["level"] == "2" and "applyColorMap" in status["message"]
+    yield Finding("status and log", status["message"], shown and "Traceback" in node.log)
+    yield answers("fixations meanwhile", playback, 0.95)
 
 
 def head(probe: Probe, _: Frames) -> Iterator[Finding]:
@@ -179,36 +148,3 @@ def _started(probe: Probe, *arguments: str) -> tuple[NodeProcess, Player]:
     node, player = probe.start("saliency", *arguments), Player(probe)
     player.connect()
     return node, player
-
-
-class _Calls:
-    """Parameter calls, ten a second at most, made between frames."""
-
-    def __init__(self, probe: Probe, change: Callable[[], tuple[dict[str, Any], bool]]) -> None:
-        self._probe, self._change = probe, change
-        self._seconds: list[float] = []
-        self._sent = self._right = 0
-        probe.set_parameters({})
-
-    def during(self, messages: Iterable[Any]) -> Iterator[Any]:
-        last = 0.0
-        for message in messages:
-            if self._sent == len(self._seconds) and time.monotonic() > last + 0.1:
-                last = time.monotonic()
-                self._call(last)
-            yield message
-
-    def _call(self, start: float) -> None:
-        values, valid = self._change()
-
-        def answered(future: Any) -> None:
-            self._seconds.append(time.monotonic() - start)
-            self._right += future.result().result.successful == valid
-
-        self._sent += 1
-        self._probe.request_parameters(values).add_done_callback(answered)
-
-    def finding(self, what: str) -> Finding:
-        slowest = max(self._seconds, default=float("inf"))
-        figure = f"{self._right} of {self._sent} right, slowest {1e3 * slowest:.0f} ms"
-        return Finding(what, figure, self._right == self._sent and slowest < 1)

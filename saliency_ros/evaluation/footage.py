@@ -12,11 +12,13 @@ from saliency_ros.maps.resize import resized
 from saliency_ros.simulation.head import Head
 from saliency_ros.simulation.scene import drawn_scene
 
+Frames = list[np.ndarray]
+
 VGA = (480, 640)
 _FRAMES = 100
 
 
-def footage(path: Path | None) -> list[np.ndarray]:
+def footage(path: Path | None) -> Frames:
     """Return 640×480 frames that run forwards and back, so that they can loop without a cut."""
     if path:
         with ExitStack() as stack:

@@ -2,22 +2,18 @@
 
 import itertools
 import time
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 from sensor_msgs.msg import Image
-from std_msgs.msg import Header
 
+from saliency_ros.evaluation.footage import Frames
 from saliency_ros.evaluation.memory import megabytes
 from saliency_ros.evaluation.tables import Rows
 from saliency_ros.nodes import dds
-from saliency_ros.nodes.messages import image_message
-from saliency_ros.nodes.player import Playback, Player
+from saliency_ros.nodes.player import Playback, Player, looped, messages_of
 from saliency_ros.nodes.probe import Probe
 
-RATE = 30
-SMALL_BUFFER = {dds.BUFFER_VARIABLE: "212992"}
+_SMALL_BUFFER = {dds.BUFFER_VARIABLE: "212992"}
 
 
 class _Case(NamedTuple):
@@ -39,17 +35,7 @@ _CASES = (
 )
 
 
-def messages_of(frames: Sequence[np.ndarray]) -> list[Any]:
-    """Wrap frames once, so that a camera has only to send them."""
-    return [image_message(frame, Header()) for frame in frames]
-
-
-def looped(messages: Sequence[Any], seconds: float, rate: float = RATE) -> Iterator[Any]:
-    """Repeat messages for as many as fill the time."""
-    return itertools.islice(itertools.cycle(messages), round(seconds * rate))
-
-
-def summary(playback: Playback) -> dict[str, object]:
+def _summary(playback: Playback) -> dict[str, object]:
     """Return a playback's figures as a table's cells."""
     return {
         "answered": f"{playback.answered:.1%}",
@@ -58,41 +44,41 @@ def summary(playback: Playback) -> dict[str, object]:
     }
 
 
-def live_times(frames: list[np.ndarray], seconds: float) -> Rows:
+def live_times(frames: Frames, seconds: float) -> Rows:
     """Play frames at 30 Hz to a new node for each case; latency is from sending to the answer."""
     messages, rows = messages_of(frames), []
     for case in _CASES:
         with Probe() as probe:
             arguments = ["-p", "lgoh.enabled:=true"] if case.lgoh else []
-            node = probe.start(case.node, *arguments, env=SMALL_BUFFER if case.small_buffer else {})
+            node = probe.start(
+                case.node, *arguments, env=_SMALL_BUFFER if case.small_buffer else {}
+            )
             player = Player(probe, case.reliable)
             if case.lgoh:
                 probe.listen(Image, "saliency/lgoh/map", lambda _: None)
             player.connect()
-            figures = summary(player.play(looped(messages, seconds), RATE))
+            figures = _summary(player.play(looped(messages, seconds)))
             peak = f"{megabytes(node.process.pid, 'VmHWM'):.0f}"
             rows.append({"live, 640×480 at 30 Hz": case.name, **figures, "peak MB": peak})
     return rows
 
 
-def outputs_and_start(frames: list[np.ndarray], seconds: float) -> Rows:
+def outputs_and_start(frames: Frames, seconds: float) -> Rows:
     """Time a warm start under a running camera, and count overlays at both kinds of subscriber."""
     messages, rows = messages_of(frames), list[dict[str, object]]()
     with Probe() as probe:
         player, node = Player(probe), probe.spawn("saliency")
-        player.play(
-            itertools.takewhile(lambda _: not player.latencies, looped(messages, 300)), RATE, 0
-        )
-        rows.append(
-            {"live": "start to first fixation", "": f"{time.monotonic() - node.started:.1f} s"}
-        )
+        until_answered = itertools.takewhile(lambda _: not player.latencies, looped(messages, 300))
+        player.play(until_answered, linger=0)
+        start = time.monotonic() - node.started
+        rows.append({"live": "start to first fixation", "": f"{start:.1f} s"})
         overlays: dict[bool, list[int]] = {True: [], False: []}
         for reliable, seen in overlays.items():
             probe.listen(Image, "saliency/overlay", lambda _, seen=seen: seen.append(1), reliable)  # type: ignore[misc]
         probe.wait(1)
         for seen in overlays.values():
             seen.clear()
-        sent = player.play(looped(messages, seconds), RATE).sent
+        sent = player.play(looped(messages, seconds)).sent
     for reliable, seen in overlays.items():
         kind = "reliable" if reliable else "best-effort"
         rows.append({"live": f"overlays at a {kind} subscriber", "": f"{len(seen)} of {sent}"})

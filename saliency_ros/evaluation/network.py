@@ -16,9 +16,9 @@ import cv2
 import numpy as np
 from sensor_msgs.msg import CompressedImage
 
-from saliency_ros.evaluation.faults import Finding, Frames, answers
-from saliency_ros.evaluation.live import RATE, looped, messages_of
-from saliency_ros.nodes.player import Playback, Player
+from saliency_ros.evaluation.findings import Finding, answers
+from saliency_ros.evaluation.footage import Frames
+from saliency_ros.nodes.player import Playback, Player, looped, messages_of
 from saliency_ros.nodes.probe import Probe
 
 # Packets are dropped before reassembly, as a real link drops them.
@@ -102,7 +102,7 @@ def _measure(hosts: tuple[str, str], frames: Frames, case: _Case) -> Playback:
         player = Player(probe, case.reliable, case.transport == "compressed")
         player.connect()
         probe.wait(3)
-        return player.play(looped(messages, 10), RATE)
+        return player.play(looped(messages, 10))
 
 
 def _jpeg(frame: np.ndarray) -> CompressedImage:

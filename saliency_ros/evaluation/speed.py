@@ -12,7 +12,7 @@ import numpy as np
 from saliency_ros.evaluation import contenders
 from saliency_ros.evaluation.contenders import FINE_GRAINED, Contender
 from saliency_ros.evaluation.datasets import Sample
-from saliency_ros.evaluation.footage import VGA
+from saliency_ros.evaluation.footage import VGA, Frames
 from saliency_ros.evaluation.memory import megabytes
 from saliency_ros.evaluation.tables import Rows
 from saliency_ros.frames.arrays import Frame
@@ -47,7 +47,7 @@ def timed(entries: Mapping[str, Contender], bgr: np.ndarray) -> dict[str, Callab
     return {name: partial(entry, Sample("", bgr)) for name, entry in entries.items()}
 
 
-def map_times(frames: list[np.ndarray]) -> Rows:
+def map_times(frames: Frames) -> Rows:
     """Time everything at every size with `max_side:=0`, from the array to the map."""
     rows: dict[str, dict[str, object]] = {}
     for shape in SIZES:
@@ -71,7 +71,7 @@ def map_times(frames: list[np.ndarray]) -> Rows:
     return list(rows.values())
 
 
-def map_memory(frames: list[np.ndarray]) -> Rows:
+def map_memory(frames: Frames) -> Rows:
     """Find each method's peak memory in a new process, which includes Python and the libraries."""
     rows = []
     for name in LIVE_METHODS:
@@ -93,7 +93,7 @@ def _touch(bgr: np.ndarray) -> None:
     np.full(bgr.shape[:2], 0.5, np.float32)
 
 
-def _stepper(frames: list[np.ndarray]) -> Callable[[], object]:
+def _stepper(frames: Frames) -> Callable[[], object]:
     pipeline, settings = Pipeline(), Settings()
     stream = (Frame(bgr, n * 10**9 // 30) for n, bgr in enumerate(itertools.cycle(frames), 1))
     return lambda: pipeline.step(next(stream), settings)

@@ -21,6 +21,8 @@ def localhost_only() -> dict[str, str | None]:
     changes["SKIP_DEFAULT_XML_FILE"] = "1"
     if os.environ.get("ROS_DISTRO") == "humble":
         changes["ROS_LOCALHOST_ONLY"] = "1"
+    if "zenoh" in os.environ.get("RMW_IMPLEMENTATION", ""):  # its router decides the reach
+        changes["RMW_IMPLEMENTATION"] = None
     return changes
 
 

@@ -1,15 +1,30 @@
 """A camera that plays messages to a node, and times the fixations that come back."""
 
+import itertools
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from geometry_msgs.msg import PointStamped
 from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
 
 from saliency_ros.frames.topics import nanoseconds
+from saliency_ros.nodes.messages import image_message
 from saliency_ros.nodes.probe import Probe
+
+RATE = 30  # Hz
+
+
+def messages_of(frames: Sequence[np.ndarray]) -> list[Any]:
+    """Wrap frames once, so that a camera has only to send them."""
+    return [image_message(frame, Header()) for frame in frames]
+
+
+def looped(messages: Sequence[Any], seconds: float, rate: float = RATE) -> Iterator[Any]:
+    """Repeat messages for as many as fill the time."""
+    return itertools.islice(itertools.cycle(messages), round(seconds * rate))
 
 
 class Playback(NamedTuple):
@@ -44,7 +59,7 @@ class Player:
         self._probe.until(self._camera.get_subscription_count, what="the node to subscribe")
         self._probe.wait(0.5)
 
-    def play(self, messages: Iterable[Any], rate: float, linger: float = 0.3) -> Playback:
+    def play(self, messages: Iterable[Any], rate: float = RATE, linger: float = 0.3) -> Playback:
         """Send messages at `rate` Hz, and wait `linger` seconds for the last answers."""
         self._sent, self.latencies, sent = {}, [], 0
         due = time.monotonic()
