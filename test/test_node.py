@@ -216,6 +216,16 @@ def test_a_users_profile_is_kept_and_loss_under_it_is_explained(probe):
     assert "FASTDDS_BUILTIN_TRANSPORTS" in says(probe, "large frames")["message"]
 
 
+def test_a_worker_that_does_not_return_shows(probe):
+    fault = "import saliency_ros.nodes.main as m, saliency_ros.results.outputs as o, sys, time; "
+    fault += "o.points = lambda *_: time.sleep(99); del sys.argv[1:5]; m.saliency_node()"
+    probe.start("saliency", prefix=(sys.executable, "-c", fault))
+    player = Player(probe)
+    player.connect()
+    player.play([image_message(VGA, Header())])
+    assert says(probe, "one frame has taken")["level"] == "2"
+
+
 def test_a_stuck_executor_ends_the_process_so_that_launch_can_restart_it(probe):
     fault = "import saliency_ros.nodes.main as m, saliency_ros.nodes.health as h, sys, time; "
     fault += "h.Health.report = lambda *_: time.sleep(99); m._STUCK = 2; del sys.argv[1:5]; "

@@ -9,7 +9,7 @@ from saliency_ros.nodes.camera_input import CameraInput
 from saliency_ros.nodes.diagnostics import Trouble
 
 _COUNTS = ("received", "processed", "fixations", "dropped", "lost", "refused", "failures", "lgoh")
-_SILENCE = 2.0  # seconds without a frame that count as trouble
+SILENCE = 2.0  # seconds without a frame, or on one frame, that count as trouble
 _SHOWN = 3.0  # seconds that a passing trouble stays in the status
 _LOSS = 0.1  # share of frames lost on the way that counts as trouble
 
@@ -54,7 +54,7 @@ class Health:
             self._latencies = []
         recent, seconds = totals - self._reported, now - self._last_report
         self._reported, self._last_report = totals, now
-        if now - self._last_frame > _SILENCE:
+        if now - self._last_frame > SILENCE:
             troubles.insert(0, Trouble("silent", camera.why_silent(), error=True))
         elif lost > max(_LOSS * (lost + recent["received"]), 2):
             text = f"{lost} large frames were lost on the way: {camera.remedy_for_loss()}"

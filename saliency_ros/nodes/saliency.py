@@ -19,7 +19,7 @@ from saliency_ros.jit import compiled_kernels
 from saliency_ros.nodes import READY
 from saliency_ros.nodes.camera_input import CameraInput
 from saliency_ros.nodes.diagnostics import Diagnostics, Trouble, steady_timer
-from saliency_ros.nodes.health import Health
+from saliency_ros.nodes.health import SILENCE, Health
 from saliency_ros.nodes.matching import MatchingSubscription, overridable
 from saliency_ros.nodes.messages import image_message, point_message
 from saliency_ros.nodes.settings import LiveSettings
@@ -137,9 +137,11 @@ class SaliencyNode(Node):
     def _report(self) -> tuple[list[Trouble], Mapping[str, object]]:
         troubles, figures = self._health.report(self._camera)
         if not self._warm:
-            troubles.insert(
-                0, Trouble("cold", "compiling kernels, which only the first start needs")
-            )
+            text = "compiling kernels, which only the first start needs"
+            troubles.insert(0, Trouble("cold", text))
+        elif (seconds := self._worker.busy_for()) > SILENCE:
+            text = f"one frame has taken {seconds:.0f} s: choose a faster method or lower max_side"
+            troubles.insert(0, Trouble("slow", text, error=True))
         figures.update(method=self._settings.value.method, rays_from=self._camera_source)
         figures.update(compiled_kernels=compiled_kernels())
         figures.update(ignored_parameters="; ".join(self._settings.misspelt))

@@ -1,6 +1,7 @@
 """A thread that always works on the newest job."""
 
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -16,6 +17,7 @@ class NewestWorker(Generic[T]):
         self._changed = threading.Condition()
         self._waiting: list[T] = []
         self._open = True
+        self._began: float | None = None
         threading.Thread(target=self._run, name=name, daemon=True).start()
 
     def submit(self, job: T) -> bool:
@@ -24,6 +26,11 @@ class NewestWorker(Generic[T]):
             displaced, self._waiting = bool(self._waiting), [job]
             self._changed.notify()
         return displaced
+
+    def busy_for(self) -> float:
+        """Return the seconds that the running job has taken so far, or 0."""
+        began = self._began
+        return 0.0 if began is None else time.monotonic() - began
 
     def close(self) -> None:
         """Take no more jobs, and let the running one end unheard."""
@@ -38,8 +45,10 @@ class NewestWorker(Generic[T]):
                 if not self._open:
                     return
                 job = self._waiting.pop()
+            self._began = time.monotonic()
             try:
                 self._work(job)
             except Exception:
                 if self._open:
                     self._failed(traceback.format_exc())
+            self._began = None
