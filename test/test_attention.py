@@ -170,6 +170,11 @@ def test_a_loop_resets_attention_and_output_goes_on():
     assert near(results[2].fixation, LEFT)
 
 
+def test_stamps_slightly_out_of_order_reset_nothing():
+    stamps = [10**9 + n * 10**9 // 30 - (n % 8 == 7) * 46 * 10**6 for n in range(40)]
+    assert shifts(play(still(discs(LEFT, RIGHT), 40), stamps)) == [0, DWELL]
+
+
 @pytest.mark.parametrize("stamp", [0, 7 * 10**9])
 def test_zero_and_repeated_stamps_still_shift_and_run_lgoh(stamp):
     pipeline, chosen, results, due = Pipeline(), settings(lgoh__enabled=True), [], []

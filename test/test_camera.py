@@ -77,7 +77,7 @@ def test_an_unknown_model_is_named():
     assert "omni" in from_info(camera_info(model="omni", d=[1.2]), (480, 640), False)[1]
 
 
-@pytest.mark.parametrize("f", [0, np.nan])
+@pytest.mark.parametrize("f", [0, 1, np.nan])
 def test_an_empty_calibration_falls_back_to_the_field_of_view_and_says_so(f):
     frame = Frame(discs((240, 120)), 1, camera_info(f=f))
     result = Pipeline().step(frame, settings(camera__horizontal_fov=np.pi / 2))

@@ -101,7 +101,8 @@ def from_info(info: Any, shape: tuple[int, ...], rectified: bool) -> tuple[Camer
 
 
 def _plausible(intrinsics: tuple[float, ...]) -> bool:
-    return all(1 <= f < 1e7 for f in intrinsics[:2]) and all(abs(c) < 1e6 for c in intrinsics[2:])
+    """A focal length of 1 comes from the identity, which some drivers send as a placeholder."""
+    return all(1 < f < 1e7 for f in intrinsics[:2]) and all(abs(c) < 1e6 for c in intrinsics[2:])
 
 
 def _with_lens(camera: Camera, model: str, d: list[float]) -> tuple[Camera, str]:

@@ -1,6 +1,9 @@
 """Time as the frames' stamps tell it, so that a replay at any speed behaves alike."""
 
 NOMINAL_STEP = 1 / 30  # seconds, taken for a frame whose stamp is zero or repeats
+_DISORDER = (
+    10**8
+)  # nanoseconds; a stamp that goes back by no more is jitter, and counts as a repeat
 
 
 class FrameClock:
@@ -14,13 +17,15 @@ class FrameClock:
     def tick(self, stamp: int) -> float | None:
         """Advance to a stamp in nanoseconds; return the step, or None if the stamps went back."""
         step: float | None
-        if stamp in (0, self._stamp) or not self._stamp:
-            step = NOMINAL_STEP
-            self._assumed = self._assumed + step if stamp in (0, self._stamp) else 0.0
+        if not stamp or 0 <= self._stamp - stamp <= _DISORDER:
+            step, stamp = NOMINAL_STEP, self._stamp
+            self._assumed += step
+        elif not self._stamp:
+            step, self._assumed = NOMINAL_STEP, 0.0
         else:
             moved = (stamp - self._stamp) / 1e9
             step = max(moved - self._assumed, 1e-3) if moved > 0 else None
             self._assumed = 0.0
-        self._stamp = stamp or self._stamp
+        self._stamp = stamp
         self.now += step or NOMINAL_STEP
         return step
