@@ -2,6 +2,7 @@ import csv
 import os
 import shutil
 import signal
+from contextlib import closing
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ from rosbags.highlevel import AnyReader
 from scenes import discs, wall
 
 from saliency_ros.results.recorder import Recorder
+from saliency_ros.results.video import Video
 
 FRAMES = clip()
 
@@ -132,6 +134,13 @@ def test_videos_whole_and_cut(run, tmp_path):
     assert "cut short" in run(tmp_path / "a.AVI")[1]
 
 
+def test_a_video_without_times_says_so(run, tmp_path):
+    with closing(Video(tmp_path / "raw.h264")) as video:
+        for n, frame in enumerate(FRAMES[:5]):
+            video.add(frame, n / 10)
+    assert "--fps" in run(tmp_path / "raw.h264")[1]
+
+
 def test_photos_as_people_have_them(run, tmp_path):
     folder, bgr = tmp_path / "my photos", discs((240, 60))
     folder.mkdir()
@@ -188,19 +197,33 @@ def test_nothing_is_written_over(saliency, tmp_path):
     assert len(rows_in(tmp_path / "out")) == 1
 
 
-def test_ctrl_c_leaves_valid_files(saliency, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["params.yaml", "maps/a.png"])
+def test_overwrite_spares_files_that_it_did_not_write(saliency, tmp_path, name):
+    cv2.imwrite(str(tmp_path / "a.png"), discs((50, 50)))
+    mine = tmp_path / "out" / name
+    mine.parent.mkdir(parents=True)
+    mine.write_text("mine")
+    code, output = saliency("run", tmp_path / "a.png", "--out", tmp_path / "out", "--overwrite")
+    assert (code, mine.read_text()) == (2, "mine") and name in output
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+def test_ctrl_c_or_a_closed_terminal_leaves_valid_files(
+    saliency, tmp_path, monkeypatch, request, number
+):
+    before = signal.signal(number, signal.SIG_DFL)  # the tests may be running under nohup
+    request.addfinalizer(lambda: signal.signal(number, before))
     add = Recorder.add
 
     def interrupted(self, index, *rest):
         if index == 9:
-            os.kill(os.getpid(), signal.SIGINT)
+            os.kill(os.getpid(), number)
         add(self, index, *rest)
 
     monkeypatch.setattr(Recorder, "add", interrupted)
     out = tmp_path / "out"
-    assert (
-        saliency("run", write_bag(tmp_path / "bag", FRAMES), "--out", out, "--save-bag")[0] == 130
-    )
+    bag = write_bag(tmp_path / "bag", FRAMES)
+    assert saliency("run", bag, "--out", out, "--save-bag")[0] == 130
     with AnyReader([out / "topics"]) as reader:
         recorded = reader.topics["/saliency/map"].msgcount
     assert len(rows_in(out)) == video_length(out / "overlay.mp4") == recorded == 10

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from saliency_ros.cli.arguments import argument_parser
+from saliency_ros.cli.signals import on_stop
 from saliency_ros.errors import InputError
 from saliency_ros.thread_pools import limit_thread_pools
 
@@ -15,10 +16,10 @@ _EXTRAS = {"demo": "ros", "soak": "ros", "bench": "ros,eval", "eval": "eval"}
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a subcommand and return the exit code: 2 for bad input, 130 after Ctrl-C."""
     args = argument_parser().parse_args(arguments)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that nodes are ended too
     try:
         limit_thread_pools()
-        return importlib.import_module(f"saliency_ros.cli.{args.command}").main(args)
+        with on_stop(signal.default_int_handler):
+            return importlib.import_module(f"saliency_ros.cli.{args.command}").main(args)
     except (InputError, OSError) as error:
         print(f"saliency {args.command}: {error}", file=sys.stderr)
     except ModuleNotFoundError as error:

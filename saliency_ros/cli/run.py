@@ -1,7 +1,6 @@
 """`saliency run`: the node's own pipeline on every frame of a recording."""
 
 import argparse
-import signal
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -9,6 +8,7 @@ from contextlib import ExitStack
 from tqdm import tqdm
 
 from saliency_ros.cli.options import settings_from, warn
+from saliency_ros.cli.signals import on_stop
 from saliency_ros.errors import InputError
 from saliency_ros.frames.sources import Source, open_source
 from saliency_ros.pipeline import Pipeline, Result
@@ -25,9 +25,7 @@ def main(args: argparse.Namespace) -> int:
     counts: Counter[str] = Counter()
     with ExitStack() as signals, ExitStack() as stack:
         source = open_source(args.input, stack, args.topic, args.fps)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            previous = signal.signal(number, lambda *_: counts.update(["signals"]))
-            signals.callback(signal.signal, number, previous)
+        signals.enter_context(on_stop(lambda *_: counts.update(["signals"])))
         recorder = None
         for index, name, result, with_lgoh in _results(source, settings, counts):
             recorder = recorder or Recorder(
@@ -71,11 +69,8 @@ def _results(
                 result = pipeline.step(frame, settings)
             except InputError as error:
                 counts["skipped"] += 1
-                warn(
-                    f"skipped {error}"
-                    if item.name in str(error)
-                    else f"skipped {item.name}: {error}"
-                )
+                named = item.name in str(error)
+                warn(f"skipped {error}" if named else f"skipped {item.name}: {error}")
                 continue
             if result.camera_note not in ("", note):
                 warn(note := result.camera_note)

@@ -11,13 +11,16 @@ from saliency_ros.errors import InputError
 from saliency_ros.frames.arrays import to_bgr
 from saliency_ros.frames.encodings import decode_file
 
-SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
+_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"),
+    *(".avif", ".heic", ".heif"),  # so that they are named where they cannot be read
+)
 _BEHIND_ALPHA = 128  # mid grey, against which both black and white things show
 
 
 def is_photo(path: Path) -> bool:
     """Judge by the name. Hidden files, such as macOS's `._name.jpg`, are not photos."""
-    return path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and not path.is_dir()
+    return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".") and not path.is_dir()
 
 
 def natural_order(path: Path) -> tuple[list[str | int], str]:

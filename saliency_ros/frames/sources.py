@@ -85,7 +85,7 @@ def _photo_source(photos: list[Path], path: Path, fps: float | None) -> Source:
 def _video_items(
     capture: cv2.VideoCapture, count: int, fps: float | None, problems: list[str]
 ) -> Iterator[Item]:
-    index = failures = 0
+    index, failures, stamp = 0, 0, 0.0
     while failures < 30:  # OpenCV answers a damaged frame and the end alike
         found, bgr = capture.read()
         if not found:
@@ -96,6 +96,8 @@ def _video_items(
         stamp = index * 1e9 / fps if fps else capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6
         yield Item(f"frame {index}", partial(Frame, np.asarray(bgr), max(round(stamp), 0)))
         index, failures = index + 1, 0
+    if index > 1 and stamp <= 0:
+        problems.append("the video holds no times, so 30 Hz was assumed: give its rate with --fps")
     if index < 0.95 * count - 1:  # some containers only estimate the count
         problems.append(f"the video is cut short: {index} of {count} frames can be read")
 

@@ -1,4 +1,4 @@
-"""An output folder that never loses the input, nor earlier results unless told to."""
+"""An output folder that never loses a file of the user's, nor earlier results unless told to."""
 
 import json
 from collections.abc import Collection, Iterable
@@ -29,6 +29,9 @@ class OutputFolder:
             raise InputError(
                 f"{path} already holds {taken[0]}: choose another --out, or --overwrite"
             )
+        for name in taken:
+            if (path / name).is_file() and Path(name) not in self._listed():
+                raise _not_ours(path / name)
 
     def claim(self, name: str) -> Path:
         """Return the path to write a file to; `name` may begin with a folder."""
@@ -37,24 +40,31 @@ class OutputFolder:
             self._clear()
         target = self.path / name
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.unlink(missing_ok=True)  # it may be a link to something else
+        if target.exists() or target.is_symlink():
+            raise _not_ours(target)
         with (self.path / _LIST).open("a") as listing:
             print(json.dumps(name), file=listing)
         return target
 
+    def _listed(self) -> list[Path]:
+        listing = self.path / _LIST
+        lines = listing.read_text().splitlines() if listing.exists() else []
+        return [Path(json.loads(line)) for line in lines]
+
     def _clear(self) -> None:
         """Remove what this command wrote here before, so that two runs never mix. Keep the rest."""
-        listing = self.path / _LIST
-        if not listing.exists():
-            return
         kept = []
-        for line in listing.read_text().splitlines():
-            name = Path(json.loads(line))
+        for name in self._listed():
             if name.parts[0] in self._names and ".." not in name.parts:
                 (self.path / name).unlink(missing_ok=True)
             else:
-                kept.append(line + "\n")
-        listing.write_text("".join(kept))
+                kept.append(json.dumps(str(name)) + "\n")
+        self.path.mkdir(parents=True, exist_ok=True)
+        (self.path / _LIST).write_text("".join(kept))
+
+
+def _not_ours(file: Path) -> InputError:
+    return InputError(f"saliency did not write {file}: move it, or choose another --out")
 
 
 def as_text(cell: str) -> str:
