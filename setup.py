@@ -27,10 +27,10 @@ setup(
         "numpy>=1.21",
         "opencv-python-headless>=4.5.4",
         "pillow>=9",
+        "pyyaml",
         # For the `saliency` command; the nodes need none of these.
         "av>=12",
         "mcap>=1.1",
-        "pyyaml",
         "rosbags>=0.11",
         "tqdm",
         "zstandard",

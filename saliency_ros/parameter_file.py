@@ -1,13 +1,17 @@
 """Reading and writing ROS parameter files without ROS."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from saliency_ros.attention.gaze_settings import GazeSettings
 from saliency_ros.errors import InputError
 from saliency_ros.parameters import belongs_to_ros, definitions, nearest, unknown, value_of
+from saliency_ros.settings import Settings
+
+OUR_NAMES = {*definitions(Settings), *definitions(GazeSettings)}  # the two may share a file
 
 _MARK = "ros__parameters"
 _MAX_BYTES = 2**20
@@ -32,10 +36,11 @@ def read_parameters(
 ) -> tuple[dict[str, object], list[str]]:
     """Return the values that a file gives one node, and the names in it that are another's.
 
-    Wildcard sections apply first, then the node's own. That is the one named `node`; otherwise
-    the one called `saliency` in any namespace, or else the only one that has our parameters.
+    Wildcard sections and the node's own apply in the file's order, as in rclpy. The node's own is
+    the one named `node`; otherwise the one called `saliency` in any namespace, or else the only
+    one that has our parameters.
     """
-    known, sections = definitions(kind), _sections(path)
+    known, sections = definitions(kind), read_sections(path)
     named = [name for name in sections if "*" not in name]
     if node:
         own = [name for name in named if name == "/" + node.strip("/")]
@@ -47,19 +52,40 @@ def read_parameters(
     if len(own) > 1:
         raise InputError(f"{path} has several nodes ({', '.join(own)}): choose one with --node")
     ends = ("*", own[0].rpartition("/")[2] if own else "saliency")
-    chosen = [name for name in sections if "*" in name and name.endswith(ends)] + own
+    chosen = [name for name in sections if name in own or ("*" in name and name.endswith(ends))]
     if not chosen:
         raise InputError(f"{path} has no section for the saliency node, only {', '.join(sections)}")
     values = {name: value for section in chosen for name, value in sections[section].items()}
     foreign = [name for name in values if name not in known and not belongs_to_ros(name)]
     for name in foreign:
-        if nearest(name, known):
+        if name not in OUR_NAMES and nearest(name, known):
             raise InputError(f"{path}: {unknown(name, known)}")
+    if foreign and not set(values) & set(known):
+        raise InputError(f"{path} is another node's: it sets only {', '.join(foreign)}")
     return {name: value for name, value in values.items() if name in known}, foreign
 
 
-def _sections(path: Path) -> dict[str, dict[str, object]]:
-    """Flatten a file. A key that stands twice is merged, as in ROS; a loader would drop one."""
+def misaddressed(
+    path: Path, node: str, known: Collection[str], given: Collection[str]
+) -> list[str]:
+    """Complain of each section that looks meant for this node, but that ROS has not `given` it."""
+    sections = read_sections(path)
+    if node in sections:  # the others are then its siblings'
+        return []
+    complaints = []
+    for section, values in sections.items():
+        ours = [name for name in values if name in known]
+        theirs = [name for name in values if name not in known and not belongs_to_ros(name)]
+        if len(ours) > len(theirs) and not set(ours) <= set(given):
+            complaints.append(
+                f"{path} sets {ours[0]} for {section}, but this node is {node}: "
+                "put that name, or /**, in the file"
+            )
+    return complaints
+
+
+def read_sections(path: Path) -> dict[str, dict[str, object]]:
+    """Return the values by node. A key that stands twice is merged, as in ROS, not dropped."""
     if path.stat().st_size > _MAX_BYTES:
         raise InputError(f"{path} is over the limit of 1 MiB for a parameter file")
     sections: dict[str, dict[str, object]] = {}

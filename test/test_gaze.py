@@ -57,10 +57,12 @@ def test_a_running_move_is_not_restarted_but_a_lost_one_is_sent_again():
         (10, (), 10, (1, 0, 1), "no position"),
         (9, (0, 0), 10, (1, 0, 1), "stale"),
         (10, (0, 0), 9, (1, 0, 1), "stale"),
-        (10, (0, 0), 0, (1, 0, 1), "stale"),
+        (10, (0, 0), 0, (1, 0, 1), "zero stamp"),
         (10, (0, 0), 11, (1, 0, 1), "stale"),
         (10, (0, 0), 9.8, (1, 0, 1), "older than the first"),
         (10, (np.nan, 0), 10, (1, 0, 1), "nan"),
+        (10, (6.2, 0), 10, (0, 0, 1), "far outside"),
+        (10, (0, 5), 10, (0, 0, 1), "in radians"),
         (10, (0, 0), 10, (np.inf, 0, 1), "no direction"),
         (10, (0, 0), 10, (0, 0, 0), "no direction"),
     ],
@@ -80,6 +82,70 @@ def test_halt_stops_a_running_move_and_sends_nothing_at_rest():
     step(gaze, 10, (0, 0), ray(0.9, 0))
     gaze.see_joints(10.1, NAMES, (0.15, 0), DEFAULTS)
     assert gaze.halt(10.1, DEFAULTS).goal == pytest.approx((0.15, 0))
+
+
+def test_halt_stops_a_head_that_is_late_once():
+    gaze = Gaze()
+    step(gaze, 10, (0, 0), ray(0.9, 0))
+    for n in range(1, 11):
+        gaze.see_joints(10 + n / 10, NAMES, (0.03 * n, 0), DEFAULTS)
+    assert gaze.halt(11, DEFAULTS).goal == pytest.approx((0.3, 0))
+    assert gaze.halt(11, DEFAULTS) is None
+
+
+def test_halt_without_joint_states_says_so_and_stops_when_they_return():
+    gaze, slow = Gaze(), updated(DEFAULTS, {"max_speed": 0.1})
+    step(gaze, 10, (0, 0), ray(0.9, 0), slow)
+    with pytest.raises(InputError, match="stale"):
+        gaze.halt(11, slow)
+    gaze.see_joints(12, NAMES, (0.2, 0), slow)
+    assert gaze.halt(12, slow).goal == pytest.approx((0.2, 0))
+    step(gaze, 13, (0.2, 0), ray(0.1, 0), slow)
+    assert gaze.halt(20, slow) is None
+
+
+def test_a_head_that_stands_outside_its_limits_is_brought_back():
+    assert step(Gaze(), 10, (1.4, 0), (0, 0, 1)).goal == pytest.approx((1, 0))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_servos_whose_centre_is_not_zero(sign):
+    limits = {"pan.min": 2.1, "pan.max": 4.1, "tilt.min": 2.6, "tilt.max": 3.6, "tilt.sign": sign}
+    with pytest.raises(InputError, match=r"tilt\.centre"):
+        updated(DEFAULTS, limits)
+    servos = updated(DEFAULTS, {**limits, "pan.centre": 3.1, "tilt.centre": 3.1})
+    seen = head_rotation(0.3, 0.4).T @ ray(-0.2, 0.1)
+    move = step(Gaze(), 10, (3.4, 3.1 + sign * 0.4), seen, servos)
+    assert move.goal == pytest.approx((2.9, 3.1 + sign * 0.1))
+    assert servos.forward() == pytest.approx((3.1, 3.1))
+
+
+def test_a_second_publisher_of_zeros_does_not_shake_the_head():
+    gaze, moves = Gaze(), []
+    for n in range(100):
+        if n % 5 == 2:
+            gaze.see_joints(10 + n / 50 - 0.01, NAMES, (0, 0), DEFAULTS)
+        moves.append(step(gaze, 10 + n / 50, (0.8, 0.3), ray(0.1 * (n > 5), 0)))
+    assert not any(moves)
+    assert "two publishers" in gaze.status
+
+
+def test_a_joint_state_out_of_order_does_not_erase_the_past():
+    gaze = Gaze()
+    for stamp, pan in ((10, 0), (10.1, 0.1), (10.2, 0.2), (10.198, 0.2)):
+        gaze.see_joints(stamp, NAMES, (pan, 0), DEFAULTS)
+    gaze.see_fixation(10.1, ray(0.3, 0))
+    assert gaze.step(10.2, DEFAULTS).goal == pytest.approx((0.4, 0))
+
+
+def test_a_head_that_does_not_follow_is_noticed_until_it_does():
+    gaze = Gaze()
+    for n in range(60):
+        assert not gaze.unheeded or n > 40
+        step(gaze, 10 + n / 30, (0, 0), ray(0.4, 0))
+    assert gaze.unheeded
+    step(gaze, 12, (0.04, 0), ray(0.36, 0))
+    assert not gaze.unheeded
 
 
 def test_an_unreachable_target_does_not_trap_the_head():

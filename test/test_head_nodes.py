@@ -47,6 +47,29 @@ def test_gaze_commands_a_tiago_and_obeys_enable(probe):
     assert node.stop() == 0
 
 
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("gaze_node: {ros__parameters: {pan.max: 0.3}}", "sets pan.max for /gaze_node"),
+        ("/**: {ros__parameters: {pan.maxx: 0.3}}", "the nearest is 'pan.max'"),
+        ("/**: {ros_parameters: {pan.max: 0.3}}", "not under a node's name and `ros__parameters`"),
+    ],
+)
+def test_gaze_does_not_start_without_a_limit_that_was_meant(probe, tmp_path, content, cause):
+    (tmp_path / "head.yaml").write_text(content)
+    node = probe.spawn("gaze", "--params-file", str(tmp_path / "head.yaml"))
+    assert node.process.wait(60) == 2
+    assert cause in node.log.splitlines()[-1]
+
+
+def test_gaze_starts_disabled_from_a_shared_file(probe, tmp_path):
+    (tmp_path / "all.yaml").write_text("/**: {ros__parameters: {enabled: false, max_side: 320}}")
+    node = probe.start("gaze", "--params-file", str(tmp_path / "all.yaml"))
+    probe.until(lambda: node.ready() or "gaze" in probe.status)
+    assert probe.status["gaze"]["enabled"] == "False"
+    assert "max_side" not in node.log
+
+
 def test_the_loop_closes_through_the_real_nodes(probe):
     things, nearest = drawn_scene(3).things, np.full(5, np.inf)
     # The mover stays within 7° of where it starts.

@@ -2,9 +2,9 @@ import generated
 import pytest
 
 from saliency_ros import InputError
-from saliency_ros.attention.gaze_settings import GazeSettings
-from saliency_ros.parameter_file import read_parameters
-from saliency_ros.parameters import updated
+from saliency_ros.attention.gaze_settings import GazeSettings, may_be_a_limit
+from saliency_ros.parameter_file import misaddressed, read_parameters
+from saliency_ros.parameters import definitions, updated
 from saliency_ros.settings import Settings
 
 CLEAN = "/**:\n  ros__parameters:\n    max_side: 320\n    lgoh.rate: 5.0\n    lgoh.enabled: true\n"
@@ -77,7 +77,9 @@ def test_a_bad_value_is_refused_with_its_reason(name, value, cause):
         CLEAN.replace("/**", "/renamed"),
         CLEAN + "    wheel_radius: 0.1\ngaze:\n  ros__parameters:\n    max_speed: 1\n",
         DUMP,
-        DUMP + CLEAN.replace("320", "100"),
+        CLEAN.replace("320", "100") + DUMP,
+        DUMP.replace("320", "100") + CLEAN,
+        CLEAN + "    timeout: 1.0\n",
         "head:\n"
         + "".join(f"  {line}\n" for line in CLEAN.replace("/**", "saliency").splitlines()),
     ],
@@ -94,6 +96,7 @@ def test_files_as_people_save_them(read, content):
         (CLEAN.replace("max_side", "max_size"), "nearest is 'max_side'"),
         (CLEAN.replace("ros__", "ros_"), "ros__parameters"),
         ("max_side: 320\n", "ros__parameters"),
+        ("/**:\n  ros__parameters:\n    timeout: 1\n", "another node's"),
         ("", "ros__parameters"),
         (CLEAN.replace("    max", "\tmax"), "line 3"),
         (CLEAN.replace("5.0", "5,0"), "a number"),
@@ -108,3 +111,24 @@ def test_unclear_files_name_the_cause(read, content, cause):
 def test_one_of_several_nodes_can_be_chosen(read):
     both = DUMP + DUMP.replace("left", "right").replace("320", "100")
     assert read(both, "head/right/saliency").max_side == 100
+
+
+@pytest.mark.parametrize(
+    ("content", "given", "complaints"),
+    [
+        ("gaze_node: {ros__parameters: {pan.max: 0.3}}", [], 1),
+        ("/right/gaze: {ros__parameters: {pan.max: 0.3, use_sim_time: true}}", [], 1),
+        ("/**/gaze: {ros__parameters: {pan.max: 0.3}}", ["pan.max"], 0),
+        ("planner: {ros__parameters: {timeout: 3, depth: 2}}", [], 0),
+        ("a: {ros__parameters: {pan.max: 1}}\nleft/gaze: {ros__parameters: {pan.min: 0}}", [], 0),
+    ],
+)
+def test_a_section_under_the_wrong_name_is_noticed(tmp_path, content, given, complaints):
+    path = tmp_path / "params.yaml"
+    path.write_text(content)
+    assert len(misaddressed(path, "/left/gaze", definitions(GazeSettings), given)) == complaints
+
+
+def test_a_slip_in_a_limits_name_is_told_from_a_foreign_name():
+    assert all(map(may_be_a_limit, ["pan.maxx", "tilt_max", "max_velocity", "Pan.Min", "enable"]))
+    assert not any(map(may_be_a_limit, ["robot_description", "panel", "wheel_radius"]))

@@ -118,9 +118,11 @@ def test_any_joint_state_and_fixation(seed):
     for n in range(3000):
         now = 100 + n % 1000 / 30
         sent = names[:: random.choice([1, -1])][: random.choice([0, 1, 2, 2, 2])]
-        positions = [spoilt(random.uniform(-2, 2)) for _ in range(random.choice([0, 2, 2, 2, 3]))]
+        count, stamp = random.choice([0, 2, 2, 2, 3]), now + random.choice([0, 0, 0, -0.01, -100])
+        pose = {name: 1.2 * np.sin(n / (20 + 7 * i)) for i, name in enumerate(names)}
+        positions = [spoilt(pose.get(name, 0.0)) for name in [*sent, "", "", ""][:count]]
         joints.update(zip(sent, positions, strict=False))
-        gaze.see_joints(now + random.choice([0, 0, 0, -0.01, -100]), sent, positions, limits)
+        gaze.see_joints(stamp, sent, positions, limits)
         gaze.see_fixation(now - random.choice([0, 0.05, 3]), [spoilt(v) for v in random.randn(3)])
         if move := gaze.step(now, limits):
             moves += 1

@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from saliency_ros.attention.camera import yaw_pitch
-from saliency_ros.attention.gaze_settings import GazeSettings
-from saliency_ros.attention.joint_history import SLACK, JointHistory, is_angle
+from saliency_ros.attention.gaze_settings import GazeSettings, Pan, Tilt
+from saliency_ros.attention.joint_history import SLACK, JointHistory
 from saliency_ros.errors import InputError
 
 _SHORTEST = 0.1  # seconds; a move of no duration would be a step
 _RETRY = 0.5  # seconds after a move's end, before one that did not arrive is sent again
+_FAR = 0.1  # radians, more than any controller leaves as its steady error
+_BEYOND = math.pi / 2  # a joint may stand outside the limits set here, but not by this much
 
 
 class Move(NamedTuple):
@@ -38,7 +40,10 @@ class Gaze:
         self._joints: dict[str, JointHistory] = defaultdict(JointHistory)
         self._fixations: deque[tuple[float, np.ndarray]] = deque(maxlen=100)
         self._goal: np.ndarray | None = None
+        self._start = np.zeros(2)  # of the last move
         self._sent = self._arrival = -math.inf
+        self._halted = False
+        self._unheeded = 0  # moves in a row that have left the head where it was
         self._pinned: float | None = None  # since when every target has been out of reach
 
     def see_joints(
@@ -69,6 +74,8 @@ class Gaze:
             self._goal, self._pinned = None, None
         goal = self._within_reach(wanted, now, settings)
         present = self._present(now, settings)
+        if math.dist(present, self._start) > settings.dead_band:
+            self._unheeded = 0
         # Each message restarts the controller's move, so one goes out only for a new goal.
         heading = self._goal if self._goal is not None and now < self._arrival + _RETRY else present
         if math.dist(goal, heading) <= settings.dead_band:
@@ -76,36 +83,51 @@ class Gaze:
         return self._move(goal, present, now, settings)
 
     def halt(self, now: float, settings: GazeSettings) -> Move | None:
-        """Forget all targets, and return the move that stops a running one."""
+        """Forget all targets, and return the move that stops a running one.
+
+        Without joint states a later call tries again, and one during a move raises InputError.
+        """
         self._fixations.clear()
-        self._pinned = None
-        if self._goal is None or now >= self._arrival:
+        self._pinned, self._unheeded = None, 0
+        if self._goal is None or self._halted:
             return None
         try:
-            present = self._present(now, settings)
+            present, move = self._present(now, settings), None
         except InputError:
+            if now < self._arrival:
+                raise
             return None
-        return self._move(settings.limited(present), present, now, settings)
+        travel = max(self._joints[axis.joint].travel(_RETRY) for axis in settings.axes)
+        late = travel > settings.dead_band < math.dist(present, self._goal)
+        if now < self._arrival or late:
+            move = self._move(settings.limited(present), present, now, settings)
+        self._halted = True
+        return move
+
+    @property
+    def unheeded(self) -> bool:
+        """Whether the head has stood still through several whole moves."""
+        return self._unheeded >= 2
 
     def _present(self, now: float, settings: GazeSettings) -> np.ndarray:
-        """Return the latest joint positions, if they are fresh and finite."""
+        """Return the latest joint positions, if they are fresh and can be believed."""
         latest = []
-        for name in (settings.pan.joint, settings.tilt.joint):
-            if name not in self._joints:
-                raise InputError(f"joint_states has no position for '{name}'")
-            stamp, position = self._joints[name].stamp, self._joints[name].position
-            _check_age(f"joint state of '{name}'", stamp, now, settings)
-            if not is_angle(position):
-                raise InputError(f"the position of '{name}' is {position}, not an angle in radians")
-            latest.append(position)
+        for axis in settings.axes:
+            if (history := self._joints.get(axis.joint)) is None:
+                raise InputError(f"joint_states has no position for '{axis.joint}'")
+            _check_age(f"joint state of '{axis.joint}'", history.stamp, now, settings)
+            latest.append(_checked(axis, history.position))
+            if history.stamp - history.spiked < settings.timeout:
+                raise InputError(
+                    f"'{axis.joint}' jumps back and forth: has joint_states two publishers for it?"
+                )
         return np.array(latest)
 
     def _wanted(self, now: float, settings: GazeSettings) -> np.ndarray | None:
         """Return the joints that centre the newest fixation whose moment the joint states cover."""
         self._present(now, settings)
-        histories = [self._joints[axis.joint] for axis in (settings.pan, settings.tilt)]
         _check_age("fixation", self._fixations[-1][0], now, settings)
-        covered = min(history.stamp for history in histories) + SLACK
+        covered = min(self._joints[axis.joint].stamp for axis in settings.axes) + SLACK
         ready = [fixation for fixation in self._fixations if fixation[0] <= covered]
         if not ready:
             return None
@@ -114,11 +136,10 @@ class Gaze:
         _check_age("fixation", stamp, now, settings)
         if not 1e-9 < math.hypot(*point) < 1e9:
             raise InputError(f"the fixation {tuple(point.tolist())} has no direction")
-        pan, tilt = (history.at(stamp) for history in histories)
-        signs = np.array([settings.pan.sign, settings.tilt.sign])
-        yaw, pitch = yaw_pitch(head_rotation(*signs * (pan, tilt)) @ point)
-        turn = math.remainder(signs[0] * yaw - pan, 2 * math.pi)
-        return np.array([pan + turn, signs[1] * pitch])
+        pan, tilt = (_checked(axis, self._joints[axis.joint].at(stamp)) for axis in settings.axes)
+        level, down = settings.tilt.centre, settings.tilt.sign
+        turn, pitch = yaw_pitch(head_rotation(0, down * (tilt - level)) @ point)
+        return np.array([pan + settings.pan.sign * turn, level + down * pitch])
 
     def _within_reach(self, wanted: np.ndarray, now: float, settings: GazeSettings) -> np.ndarray:
         """Go as near as the limits allow. When patience ends, face forward for as long again."""
@@ -128,7 +149,7 @@ class Gaze:
             return goal
         self._pinned = now if self._pinned is None else self._pinned
         resting = (now - self._pinned) // settings.patience % 2
-        return settings.limited(np.zeros(2)) if resting else goal
+        return settings.forward() if resting else goal
 
     def _move(
         self, goal: np.ndarray, present: np.ndarray, now: float, settings: GazeSettings
@@ -137,14 +158,29 @@ class Gaze:
         if self._goal is not None and now < self._arrival + settings.timeout:
             # By the time this arrives, the head may have gone on towards the previous goal.
             distance = max(distance, math.dist(goal, self._goal))
+        if self._goal is not None and now >= self._arrival:
+            self._unheeded += math.dist(self._goal, present) > _FAR
+        self._start, self._halted = present, False
         move = Move(goal, max(distance / settings.max_speed, _SHORTEST))
         self._goal, self._sent, self._arrival = goal, now, now + move.duration
         return move
 
 
-def _check_age(what: str, stamp: float, now: float, settings: GazeSettings) -> None:
-    if abs(now - stamp) > settings.timeout:
+def _checked(axis: Pan | Tilt, position: float) -> float:
+    if not axis.min - _BEYOND <= position <= axis.max + _BEYOND:
         raise InputError(
-            f"the {what} is stale: its stamp is {now - stamp:.1f} s from this node's clock "
-            "(check the stamps and use_sim_time)"
+            f"the position of '{axis.joint}' is {position:g}, far outside its limits of "
+            f"{axis.min:g} to {axis.max:g}: check them, and that joint_states is in radians"
         )
+    return position
+
+
+def _check_age(what: str, stamp: float, now: float, settings: GazeSettings) -> None:
+    if abs(now - stamp) <= settings.timeout:
+        return
+    if not stamp:
+        raise InputError(f"the {what} has a zero stamp: its source must stamp its messages")
+    raise InputError(
+        f"the {what} is stale: its stamp is {now - stamp:.1f} s from this node's clock "
+        "(check the stamps and use_sim_time)"
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from saliency_ros.errors import InputError
-from saliency_ros.parameters import parameter
+from saliency_ros.parameters import definitions, nearest, parameter
 
 _ANGLES = (-2 * math.pi, 2 * math.pi)
 
@@ -17,6 +17,7 @@ class Pan:
 
     joint: str = parameter("head_pan_joint", "Name of the pan joint")
     sign: int = parameter(1, "1 if positive turns left, -1 if right", choices=(1, -1))
+    centre: float = parameter(0.0, "Position at which it faces forward, in radians", _ANGLES)
     min: float = parameter(-1.0, "Lowest position to command, in radians", _ANGLES)
     max: float = parameter(1.0, "Highest position to command, in radians", _ANGLES)
 
@@ -27,6 +28,7 @@ class Tilt:
 
     joint: str = parameter("head_tilt_joint", "Name of the tilt joint")
     sign: int = parameter(1, "1 if positive looks down, -1 if up", choices=(1, -1))
+    centre: float = parameter(0.0, "Position at which it looks level, in radians", _ANGLES)
     min: float = parameter(-0.5, "Lowest position to command, in radians", _ANGLES)
     max: float = parameter(0.5, "Highest position to command, in radians", _ANGLES)
 
@@ -37,6 +39,7 @@ class GazeSettings:
 
     pan: Pan = Pan()
     tilt: Tilt = Tilt()
+    enabled: bool = parameter(True, "Whether it commands the head; `~/enable` sets this too")
     max_speed: float = parameter(1.5, "Radians a second, for both joints together", (0.01, 20))
     dead_band: float = parameter(0.008, "Radians of error that start no move", (0, 0.5))
     timeout: float = parameter(0.5, "Seconds after which an input is stale", (0.01, 5))
@@ -46,9 +49,29 @@ class GazeSettings:
         for name, axis in (("pan", self.pan), ("tilt", self.tilt)):
             if axis.min > axis.max:
                 raise InputError(f"{name}.min ({axis.min}) is above {name}.max ({axis.max})")
+        if abs(self.forward()[1] - self.tilt.centre) > math.pi / 2:
+            raise InputError(
+                f"tilt.min and tilt.max are over 90° from tilt.centre ({self.tilt.centre}): "
+                "set that to the position at which the camera looks level"
+            )
         if self.pan.joint == self.tilt.joint:
             raise InputError(f"pan.joint and tilt.joint are both '{self.pan.joint}'")
+
+    @property
+    def axes(self) -> tuple[Pan, Tilt]:
+        """Both joints, in the order of every array of positions."""
+        return self.pan, self.tilt
 
     def limited(self, joints: np.ndarray) -> np.ndarray:
         """Return the nearest (pan, tilt) within the limits."""
         return np.clip(joints, (self.pan.min, self.tilt.min), (self.pan.max, self.tilt.max))
+
+    def forward(self) -> np.ndarray:
+        """Return the (pan, tilt) within the limits that comes nearest to facing forward."""
+        return self.limited(np.array([self.pan.centre, self.tilt.centre]))
+
+
+def may_be_a_limit(name: str) -> bool:
+    """Tell a slip in one of these names from another node's parameter in a shared file."""
+    alike = nearest(name, definitions(GazeSettings))
+    return bool(alike) or name.lower().startswith(("pan.", "pan_", "tilt.", "tilt_", "max_"))

@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from geometry_msgs.msg import PointStamped
 from rclpy.duration import Duration
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from saliency_ros.attention.gaze import Gaze, Move
-from saliency_ros.attention.gaze_settings import GazeSettings
+from saliency_ros.attention.gaze_settings import GazeSettings, may_be_a_limit
+from saliency_ros.errors import InputError
 from saliency_ros.frames.topics import nanoseconds
 from saliency_ros.nodes.diagnostics import Diagnostics, Trouble
 from saliency_ros.nodes.settings import LiveSettings
@@ -23,7 +25,10 @@ class GazeNode(Node):
     def __init__(self) -> None:
         super().__init__("gaze")
         self._settings = LiveSettings(self, GazeSettings())
-        self._gaze, self._enabled, self._commands = Gaze(), True, 0
+        if self._settings.astray or any(map(may_be_a_limit, self._settings.strangers)):
+            causes = "; ".join(self._settings.ignored)
+            raise InputError(f"the head might move without a limit that you meant to set: {causes}")
+        self._gaze, self._commands = Gaze(), 0
         self._publisher = self.create_publisher(JointTrajectory, "joint_trajectory", 1)
         any_publisher = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
         self.create_subscription(
@@ -37,39 +42,50 @@ class GazeNode(Node):
         return self.get_clock().now().nanoseconds / 1e9
 
     def _on_fixation(self, message: PointStamped) -> None:
-        if self._enabled:
-            point = message.point
-            self._gaze.see_fixation(nanoseconds(message) / 1e9, (point.x, point.y, point.z))
-            self._send(self._gaze.step(self._now(), self._settings.value))
+        point = message.point
+        self._gaze.see_fixation(nanoseconds(message) / 1e9, (point.x, point.y, point.z))
+        self._steer()
 
     def _on_joints(self, message: JointState) -> None:
         settings = self._settings.value
         self._gaze.see_joints(nanoseconds(message) / 1e9, message.name, message.position, settings)
-        self._send(self._gaze.step(self._now(), settings))
+        self._steer()
 
     def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
-        self._enabled = request.data
-        if not self._enabled:
-            self._send(self._gaze.halt(self._now(), self._settings.value))
-        response.success, response.message = True, "enabled" if self._enabled else "disabled"
+        self.set_parameters([Parameter("enabled", value=request.data)])
+        obstacle = self._steer()
+        response.success = not obstacle
+        response.message = obstacle or ("enabled" if request.data else "disabled")
         return response
+
+    def _steer(self) -> str:
+        """Send the move or the stop that is due; return why a stop cannot be sent, if so."""
+        settings = self._settings.value
+        decide = self._gaze.step if settings.enabled else self._gaze.halt
+        try:
+            self._send(decide(self._now(), settings))
+        except InputError as error:
+            return f"disabled, but the last move cannot be stopped until this is put right: {error}"
+        return ""
 
     def _send(self, move: Move | None) -> None:
         if move is None:
             return
-        settings = self._settings.value
         point = JointTrajectoryPoint(
             positions=move.goal.tolist(), time_from_start=Duration(seconds=move.duration).to_msg()
         )
         # The stamp stays zero, which means now; with the image's, the move would end in the past.
-        names = [settings.pan.joint, settings.tilt.joint]
+        names = [axis.joint for axis in self._settings.value.axes]
         self._publisher.publish(JointTrajectory(joint_names=names, points=[point]))
         self._commands += 1
 
     def _report(self) -> tuple[list[Trouble], Mapping[str, object]]:
-        troubles = []
-        if self._enabled and self._gaze.status:
+        troubles, enabled = [], self._settings.value.enabled
+        if enabled and self._gaze.status:
             troubles.append(Trouble("still", f"holding still: {self._gaze.status}"))
         if not self._publisher.get_subscription_count():
             troubles.append(Trouble("unheard", f"no controller on {self._publisher.topic_name}"))
-        return troubles, {"enabled": self._enabled, "commands": self._commands}
+        elif self._gaze.unheeded:
+            text = "the head does not follow: check that its controller is active"
+            troubles.append(Trouble("unheeded", text))
+        return troubles, {"enabled": enabled, "commands": self._commands}

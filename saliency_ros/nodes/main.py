@@ -53,7 +53,7 @@ def run(name: str) -> NoReturn:
             start_ros()
             node = kind()
     except (InputError, RuntimeError) as error:  # RuntimeError: rcl's own refusal of arguments
-        print(f"{name}: cannot start: {error}", file=sys.stderr)
+        print(f"{name}: cannot start: {_plainer(error)}", file=sys.stderr)
         _exit(2)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
@@ -65,6 +65,20 @@ def run(name: str) -> NoReturn:
             node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5)
     node.destroy_node()
     _exit(0)
+
+
+def _plainer(error: Exception) -> Exception:
+    """Return our own account of a parameter file that rcl has refused, which names the cause."""
+    from saliency_ros.nodes.settings import parameter_files
+    from saliency_ros.parameter_file import read_sections
+
+    try:
+        for path in parameter_files():
+            if "params file" in str(error) and str(path) in str(error):
+                read_sections(path)
+    except (InputError, OSError) as ours:
+        return ours
+    return error
 
 
 def _exit(code: int) -> NoReturn:

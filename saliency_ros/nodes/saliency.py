@@ -144,5 +144,5 @@ class SaliencyNode(Node):
             troubles.insert(0, Trouble("slow", text, error=True))
         figures.update(method=self._settings.value.method, rays_from=self._camera_source)
         figures.update(compiled_kernels=compiled_kernels())
-        figures.update(ignored_parameters="; ".join(self._settings.misspelt))
+        figures.update(ignored_parameters="; ".join(self._settings.ignored))
         return troubles, figures

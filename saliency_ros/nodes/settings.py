@@ -1,6 +1,10 @@
 """A settings dataclass as a node's ROS parameters."""
 
-from collections.abc import Callable
+import itertools
+import sys
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from rcl_interfaces.msg import (
@@ -13,6 +17,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from saliency_ros.errors import InputError
+from saliency_ros.parameter_file import OUR_NAMES, misaddressed
 from saliency_ros.parameters import (
     Definition,
     belongs_to_ros,
@@ -30,8 +35,17 @@ def overrides(node: Node) -> dict[str, Any]:
     return {name: given.value for name, given in node._parameter_overrides.items()}
 
 
+def parameter_files() -> list[Path]:
+    """List the files on this process's command line."""
+    return [Path(path) for flag, path in itertools.pairwise(sys.argv) if flag == "--params-file"]
+
+
 class LiveSettings(Generic[T]):
-    """`value` is a frozen snapshot, replaced whole, so that any thread may read it."""
+    """`value` is a frozen snapshot, replaced whole, so that any thread may read it.
+
+    `ignored` says what was given at the start and has no effect: `strangers`, the names of no
+    parameter, and what went `astray` in a file under another node's name.
+    """
 
     def __init__(self, node: Node, defaults: T, check: Callable[[T], None] | None = None) -> None:
         """`check` may refuse new settings with InputError, for reasons beyond their ranges."""
@@ -39,17 +53,26 @@ class LiveSettings(Generic[T]):
         self._known = definitions(defaults.__class__)
         given = overrides(node)
         self.value = updated(defaults, {name: given[name] for name in given if name in self._known})
-        self.misspelt = [
-            unknown(name, self._known)
+        self.strangers = [
+            name
             for name in given
-            if name not in self._known and not belongs_to_ros(name)
+            if name not in {*self._known, *OUR_NAMES} and not belongs_to_ros(name)
         ]
-        for complaint in self.misspelt:
+        self.astray = self._astray(node, given)
+        self.ignored = [unknown(name, self._known) for name in self.strangers] + self.astray
+        for complaint in self.ignored:
             node.get_logger().warning(complaint)
         for name, definition in self._known.items():
             value = value_of(self.value, name)
             node.declare_parameter(name, value, _descriptor(definition), ignore_override=True)
         node.add_on_set_parameters_callback(self._on_set)
+
+    def _astray(self, node: Node, given: Collection[str]) -> list[str]:
+        complaints, name = [], node.get_fully_qualified_name()
+        for path in parameter_files():
+            with suppress(InputError):  # ROS has taken the file, and PyYAML is a little stricter
+                complaints += misaddressed(path, name, self._known, given)
+        return complaints
 
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
         changes = {given.name: given.value for given in parameters if given.name in self._known}

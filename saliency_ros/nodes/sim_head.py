@@ -19,7 +19,7 @@ from saliency_ros.nodes.settings import LiveSettings
 from saliency_ros.simulation.head import Head, HeadSettings
 from saliency_ros.simulation.scene import Scene, drawn_scene, photo_scene
 
-_JOINTS = [GazeSettings().pan.joint, GazeSettings().tilt.joint]
+_JOINTS = [axis.joint for axis in GazeSettings().axes]
 _FRAME_RATE = 30
 _TICKS = 3  # joint states to a frame
 
