@@ -17,6 +17,7 @@ NEEDS = {
     "test_eval.py": ("py_sod_metrics", "matplotlib"),
     "test_head_nodes.py": ("rclpy",),
     "test_launch.py": ("launch_testing",),
+    "test_launch_demo.py": ("launch_testing",),
     "test_live_commands.py": ("rclpy", "av", "rosbags", "mcap"),
     "test_node.py": ("rclpy",),
     "test_run.py": ("av", "rosbags"),

@@ -2,6 +2,7 @@
 
 import os
 import random
+from functools import cache
 
 from saliency_ros.nodes.dds import USER_VARIABLES
 
@@ -28,10 +29,14 @@ def localhost_only() -> dict[str, str | None]:
 
 def confine() -> None:
     """Keep this process and its children on this machine, and out of a robot's own domain."""
-    taken = os.environ.get("ROS_DOMAIN_ID")
-    domain = random.SystemRandom().choice([str(n) for n in range(60, 101) if str(n) != taken])
-    for name, value in {**localhost_only(), "ROS_DOMAIN_ID": domain}.items():
+    for name, value in {**localhost_only(), "ROS_DOMAIN_ID": _domain()}.items():
         if value is None:
             os.environ.pop(name, None)
         else:
             os.environ[name] = value
+
+
+@cache  # rclpy keeps the domain that it started in, so later children must get the same
+def _domain() -> str:
+    taken = os.environ.get("ROS_DOMAIN_ID")
+    return random.SystemRandom().choice([str(n) for n in range(60, 101) if str(n) != taken])
