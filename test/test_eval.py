@@ -82,6 +82,16 @@ def test_masks_as_people_save_them(score, dataset, suffix, top):
     assert score(dataset, *RCS_ALONE) == expected
 
 
+def test_a_mask_may_be_white_on_transparent_but_not_class_labels(score, dataset):
+    expected = score(dataset, *RCS_ALONE)
+    mask = mask_at(PLACES[0])
+    cv2.imwrite(str(dataset / "masks/0.png"), np.dstack([*[0 * mask + 255] * 3, 255 * mask]))
+    assert score(dataset, *RCS_ALONE) == expected
+    cv2.imwrite(str(dataset / "masks/0.png"), cv2.circle(15 * mask, PLACES[0], 31, 255, 2))
+    score(dataset, *RCS_ALONE)
+    assert "0.png: its mask holds class labels, such as 15" in score.output
+
+
 def test_unusable_masks_are_named_and_counted(score, dataset):
     for n in (3, 4, 5):
         cv2.imwrite(str(dataset / f"images/{n}.png"), clutter())

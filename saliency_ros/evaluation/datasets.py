@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from saliency_ros.errors import InputError
-from saliency_ros.frames.arrays import to_bgr
-from saliency_ros.frames.photos import natural_order, photos_in, read_photo, read_pixels
+from saliency_ros.frames.photos import natural_order, photos_in, read_photo
 from saliency_ros.maps.resize import reduced
 
 NSS_SIDE = 400  # photos with fixations are scored at this longer side
@@ -37,12 +36,11 @@ class ByStem:
     def read(self, name: str) -> np.ndarray:
         """Return the brightest channel of the image with this name's stem."""
         paths = self._paths.get(Path(name).stem, [])
-        if len(paths) != 1:
-            found = " and ".join(path.name for path in paths)
-            raise InputError(
-                f"it has two {self._what}s, {found}" if paths else f"it has no {self._what}"
-            )
-        return to_bgr(read_pixels(paths[0])).max(2)
+        if not paths:
+            raise InputError(f"it has no {self._what} named {Path(name).stem}.*")
+        if len(paths) > 1:
+            raise InputError(f"it has two {self._what}s, {' and '.join(p.name for p in paths)}")
+        return read_photo(paths[0], behind=0).max(2)
 
 
 class Dataset:
@@ -97,6 +95,9 @@ def binarise(grey: np.ndarray) -> np.ndarray:
     counts = np.bincount(grey.ravel(), minlength=256)
     if counts[0] and counts[3:].sum() < 0.02 * counts[1]:
         return (grey == 1) | (grey == 2) | (grey > 127)
+    label = 3 + int(counts[3:128].argmax())
+    if min(counts[0], counts[label]) > 0.01 * grey.size and counts[label] > counts[128:].sum():
+        raise InputError(f"its mask holds class labels, such as {label}: save it as 0 and 255")
     return grey > 127
 
 

@@ -34,7 +34,7 @@ def photos_in(folder: Path) -> list[Path]:
     return sorted(filter(is_photo, folder.iterdir()), key=natural_order)
 
 
-def read_pixels(path: Path) -> np.ndarray:
+def _read_pixels(path: Path) -> np.ndarray:
     """Return grey or BGR in the file's own depth, upright by its EXIF orientation."""
     try:
         return decode_file(np.fromfile(path, np.uint8), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
@@ -42,9 +42,9 @@ def read_pixels(path: Path) -> np.ndarray:
         raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from None
 
 
-def read_photo(path: Path) -> np.ndarray:
-    """Return 8-bit BGR as a viewer shows it: the colours under transparent pixels do not count."""
-    pixels = read_pixels(path)
+def read_photo(path: Path, behind: int = _BEHIND_ALPHA) -> np.ndarray:
+    """Return 8-bit BGR as a viewer shows it: with the grey level `behind` transparent pixels."""
+    pixels = _read_pixels(path)
     try:
         bgr = to_bgr(pixels)
         with Image.open(path) as image:
@@ -53,7 +53,7 @@ def read_photo(path: Path) -> np.ndarray:
             alpha = np.asarray(ImageOps.exif_transpose(image).convert("RGBA"))[..., 3:] / 255
     except (InputError, OSError) as error:
         raise InputError(f"{path}: {error}") from None
-    return np.rint(bgr * alpha + _BEHIND_ALPHA * (1 - alpha)).astype(np.uint8)
+    return np.rint(bgr * alpha + behind * (1 - alpha)).astype(np.uint8)
 
 
 def write_photo(path: Path, image: np.ndarray) -> None:
