@@ -21,12 +21,12 @@ ARGUMENTS = (
     ("camera_info", "", "The CameraInfo topic, if it is not the sibling of a single `image`"),
     ("image_transport", "", "raw or compressed; overrides the parameter file"),
     ("method", "", f"One of {', '.join(METHODS)}; overrides the parameter file"),
-    ("params_file", str(CONFIG / "saliency.yaml"), "The saliency node's parameter file"),
+    ("params_file", str(CONFIG / "saliency.yaml"), "The nodes' parameter file"),
     ("namespace", "", "The namespace of all nodes"),
     ("use_sim_time", "false", "Take time from /clock"),
     ("log_level", "info", "The nodes' log level"),
     ("gaze", "false", "Also start the gaze node, which MOVES THE HEAD, for the first camera"),
-    ("gaze_params_file", str(CONFIG / "gaze.yaml"), "The gaze node's parameter file"),
+    ("gaze_params_file", "", "A parameter file for the gaze node alone, read after `params_file`"),
     ("joint_states", "/joint_states", "Where the gaze node reads the head's joints"),
     ("joint_trajectory", "joint_trajectory", "The head controller's command topic"),
     ("rviz", "false", "Also start RViz on the first camera's outputs"),
@@ -81,13 +81,14 @@ def nodes(context: LaunchContext) -> list[Action]:
         for topic, space in zip(topics, spaces, strict=True)
     ]
     if is_on(given["gaze"]):
+        files = (given["params_file"], given["gaze_params_file"])
         actions.append(
             Node(
                 package=PACKAGE,
                 executable="gaze_node",
                 name="gaze",
                 namespace=spaces[0],
-                parameters=[existing(given["gaze_params_file"]), clock],
+                parameters=[*map(existing, filter(None, files)), clock],
                 remappings=[
                     (n, str(root / given[n])) for n in ("joint_states", "joint_trajectory")
                 ],

@@ -1,5 +1,6 @@
 """Reading and writing ROS parameter files without ROS."""
 
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -65,23 +66,30 @@ def read_parameters(
     return {name: value for name, value in values.items() if name in known}, foreign
 
 
-def misaddressed(
-    path: Path, node: str, known: Collection[str], given: Collection[str]
-) -> list[str]:
-    """Complain of each section that looks meant for this node, but that ROS has not `given` it."""
-    sections = read_sections(path)
-    if node in sections:  # the others are then its siblings'
-        return []
+def misaddressed(path: Path, node: str, known: Collection[str]) -> list[str]:
+    """Complain of each section that looks meant for the node of this full name, but misses it.
+
+    Others have a `timeout` too, so it takes a dotted parameter, or a name like the node's.
+    """
+    sections, kind = read_sections(path), node.rpartition("/")[2]
+    reaching = [name for name in sections if re.fullmatch(_pattern(name), node)]
+    has_own = any(name.endswith(f"/{kind}") for name in reaching)
     complaints = []
     for section, values in sections.items():
-        ours = [name for name in values if name in known]
-        theirs = [name for name in values if name not in known and not belongs_to_ros(name)]
-        if len(ours) > len(theirs) and not set(ours) <= set(given):
+        ours, last = [name for name in values if name in known], section.rpartition("/")[2]
+        if section in reaching or (has_own and last == kind):  # the latter is a sibling's
+            continue
+        if ours and (kind in last or any("." in name for name in ours)):
             complaints.append(
                 f"{path} sets {ours[0]} for {section}, but this node is {node}: "
-                "put that name, or /**, in the file"
+                "correct that name, or add a section for this node"
             )
     return complaints
+
+
+def _pattern(section: str) -> str:
+    """Expand `/*` and `/**` as rclpy does."""
+    return re.escape(section).replace(r"/\*\*", r"(/\w+)*").replace(r"/\*", r"/\w+")
 
 
 def read_sections(path: Path) -> dict[str, dict[str, object]]:

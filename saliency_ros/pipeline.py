@@ -17,6 +17,7 @@ from saliency_ros.attention.motion import MIN_SIDE, MotionDetector
 from saliency_ros.attention.priority import Priority, prioritise
 from saliency_ros.errors import InputError
 from saliency_ros.frames.arrays import Frame
+from saliency_ros.frames.one_camera import OneCamera
 from saliency_ros.maps.methods import compute_map
 from saliency_ros.maps.resize import fitted, resized
 from saliency_ros.settings import METHODS, Settings
@@ -75,7 +76,7 @@ class Pipeline:
     """The attention of one camera."""
 
     def __init__(self) -> None:
-        self._clock = FrameClock()
+        self._one_camera, self._clock = OneCamera(), FrameClock()
         self._chooser = Chooser()
         self._view: _View | None = None
         self._bias: Bias | None = None
@@ -87,6 +88,7 @@ class Pipeline:
 
     def step(self, frame: Frame, settings: Settings) -> Result:
         """Process the next frame."""
+        self._one_camera.admit(frame.frame_id)
         saliency = compute_map(frame.bgr, settings)
         step = self._clock.tick(frame.stamp)
         camera, note = _camera(frame, settings)

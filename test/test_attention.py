@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from scenes import BLUE, GREEN, RED, clutter, discs, near, noisy, play, settings, wall
 
+from saliency_ros import InputError
 from saliency_ros.attention.camera import Camera
 from saliency_ros.attention.gaze import Move, head_rotation
 from saliency_ros.attention.motion import MotionDetector
@@ -168,6 +169,20 @@ def test_a_loop_resets_attention_and_output_goes_on():
     results = play(images, [100 * 10**9, 101 * 10**9, 5 * 10**9])
     assert shifts(results) == [0, 1, 2]
     assert near(results[2].fixation, LEFT)
+
+
+def test_of_two_cameras_on_one_topic_one_is_followed_until_it_dies():
+    pipeline, image = Pipeline(), discs(LEFT)
+
+    def taken(frame_id):
+        try:
+            return pipeline.step(Frame(image, frame_id=frame_id), Settings()).frame.frame_id
+        except InputError as error:
+            assert "two cameras" in str(error)
+            return "-"
+
+    assert "".join(map(taken, "aabbcclrlrlr")) == "aabbcclrl-l-"
+    assert "".join(map(taken, "r" * 31)) == "-" * 28 + "rrr"
 
 
 def test_stamps_slightly_out_of_order_reset_nothing():

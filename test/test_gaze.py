@@ -96,23 +96,28 @@ def test_halt_stops_a_head_that_is_late_once():
 def test_halt_without_joint_states_says_so_and_stops_when_they_return():
     gaze, slow = Gaze(), updated(DEFAULTS, {"max_speed": 0.1})
     step(gaze, 10, (0, 0), ray(0.9, 0), slow)
-    with pytest.raises(InputError, match="stale"):
-        gaze.halt(11, slow)
+    assert gaze.halt(11, slow) is None
+    assert "stale" in gaze.unstopped
     gaze.see_joints(12, NAMES, (0.2, 0), slow)
     assert gaze.halt(12, slow).goal == pytest.approx((0.2, 0))
     step(gaze, 13, (0.2, 0), ray(0.1, 0), slow)
     assert gaze.halt(20, slow) is None
+    assert not gaze.unstopped
 
 
 def test_a_head_that_stands_outside_its_limits_is_brought_back():
-    assert step(Gaze(), 10, (1.4, 0), (0, 0, 1)).goal == pytest.approx((1, 0))
+    gaze = Gaze()
+    assert step(gaze, 10, (1.4, 0), ray(-0.9, 0)).goal == pytest.approx((0.5, 0))
+    assert gaze.halt(10, DEFAULTS).goal == pytest.approx((1, 0))
+    assert "outside its limits" in gaze.unstopped
 
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_servos_whose_centre_is_not_zero(sign):
     limits = {"pan.min": 2.1, "pan.max": 4.1, "tilt.min": 2.6, "tilt.max": 3.6, "tilt.sign": sign}
-    with pytest.raises(InputError, match=r"tilt\.centre"):
-        updated(DEFAULTS, limits)
+    gaze = Gaze()
+    assert step(gaze, 10, (3.1, 3.1), (0, 0, 1), updated(DEFAULTS, limits)) is None
+    assert "tilt.centre" in gaze.status
     servos = updated(DEFAULTS, {**limits, "pan.centre": 3.1, "tilt.centre": 3.1})
     seen = head_rotation(0.3, 0.4).T @ ray(-0.2, 0.1)
     move = step(Gaze(), 10, (3.4, 3.1 + sign * 0.4), seen, servos)
@@ -120,14 +125,35 @@ def test_servos_whose_centre_is_not_zero(sign):
     assert servos.forward() == pytest.approx((3.1, 3.1))
 
 
-def test_a_second_publisher_of_zeros_does_not_shake_the_head():
+@pytest.mark.parametrize(
+    ("rate", "lag", "pan"),
+    [(50, 0, 0.8), (50, 0.09, 0.8), (10, 0, 0.45), (30, 0, 0.15), (4, 0, 0.3)],
+)
+def test_a_second_publisher_of_zeros_does_not_shake_the_head(rate, lag, pan):
+    events = [(10 + n / rate, lag, pan + 1e-5 * n) for n in range(3 * rate)]
+    events += [(10.013 + n / 10, 0, 0.0) for n in range(30)]
     gaze, moves = Gaze(), []
-    for n in range(100):
-        if n % 5 == 2:
-            gaze.see_joints(10 + n / 50 - 0.01, NAMES, (0, 0), DEFAULTS)
-        moves.append(step(gaze, 10 + n / 50, (0.8, 0.3), ray(0.1 * (n > 5), 0)))
+    for now, late, position in sorted(events):
+        gaze.see_joints(now - late, NAMES, (position, 0), DEFAULTS)
+        if now > 10.4:
+            gaze.see_fixation(now - 0.15, ray(0.1, 0))
+            moves.append(gaze.step(now, DEFAULTS))
     assert not any(moves)
     assert "two publishers" in gaze.status
+
+
+def test_one_wild_sample_is_not_acted_on_but_a_confirmed_one_is():
+    gaze = Gaze()
+    step(gaze, 10, (0.8, 0), ray(0, 0))
+    assert step(gaze, 10.02, (0, 0), ray(0.1, 0)) is None
+    assert step(gaze, 10.04, (0, 0), ray(0.1, 0)).goal == pytest.approx((0.1, 0))
+
+
+def test_a_head_that_turns_round_between_slow_samples_is_believed():
+    gaze = Gaze()
+    for n in range(40):
+        step(gaze, 10 + n / 5, (0.4 * np.sin(n * 1.3), 0), ray(0.1, 0))
+        assert not gaze.status
 
 
 def test_a_joint_state_out_of_order_does_not_erase_the_past():

@@ -12,6 +12,7 @@ from geometry_msgs.msg import PointStamped
 from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
+from rcl_interfaces.srv import GetParameters
 from sensor_msgs.msg import Image
 
 from saliency_ros.nodes.confinement import confine
@@ -24,8 +25,10 @@ DISC = cv2.circle(np.full((240, 320, 3), 150, np.uint8), (160, 120), 20, (0, 0, 
 @pytest.mark.launch_test
 def generate_test_description():
     confine()
-    source = f"{get_package_share_directory('saliency_ros')}/launch/saliency.launch.py"
+    share = get_package_share_directory("saliency_ros")
+    source = f"{share}/launch/saliency.launch.py"
     arguments = {"image": "/left/image_raw,/right/image_raw", "gaze": "true"}
+    arguments["params_file"] = f"{share}/config/gaze_tiago.yaml"
     include = IncludeLaunchDescription(
         PythonLaunchDescriptionSource(source), launch_arguments=arguments.items()
     )
@@ -55,6 +58,11 @@ class TestRunning(unittest.TestCase):
                 self.assertAlmostEqual(distance(probe, camera, points), 1, 2)
                 self.assertTrue(probe.set_parameters({"fixation.distance": metres}).successful)
                 self.assertAlmostEqual(distance(probe, camera, points), metres, 2)
+
+    def test_the_gaze_node_reads_params_file_too(self):
+        with Probe("/left") as probe:
+            answer = probe.call(GetParameters, "gaze/get_parameters", names=["pan.joint"])
+            self.assertEqual(answer.values[0].string_value, "head_1_joint")
 
 
 @launch_testing.post_shutdown_test()

@@ -114,21 +114,26 @@ def test_one_of_several_nodes_can_be_chosen(read):
 
 
 @pytest.mark.parametrize(
-    ("content", "given", "complaints"),
+    ("sections", "complaints"),
     [
-        ("gaze_node: {ros__parameters: {pan.max: 0.3}}", [], 1),
-        ("/right/gaze: {ros__parameters: {pan.max: 0.3, use_sim_time: true}}", [], 1),
-        ("/**/gaze: {ros__parameters: {pan.max: 0.3}}", ["pan.max"], 0),
-        ("planner: {ros__parameters: {timeout: 3, depth: 2}}", [], 0),
-        ("a: {ros__parameters: {pan.max: 1}}\nleft/gaze: {ros__parameters: {pan.min: 0}}", [], 0),
+        ({"gaze_node": "max_speed: 0.3"}, 1),
+        ({"/**": "pan.max: 1.0", "/gaze": "pan.max: 0.3"}, 1),
+        ({"saliency": "pan.max: 0.3, method: rcs, threads: 1"}, 1),
+        ({"/*/*/gaze": "pan.max: 0.3"}, 1),
+        ({"/**/gaze": "pan.max: 0.3", "lidar": "enabled: true"}, 0),
+        ({"/**": "pan.max: 0.3", "teleop": "max_speed: 0.7"}, 0),
+        ({"/*/gaze": "pan.max: 0.3"}, 0),
+        ({"right/gaze": "pan.max: 0.3", "left/gaze": "pan.min: 0"}, 0),
     ],
 )
-def test_a_section_under_the_wrong_name_is_noticed(tmp_path, content, given, complaints):
+def test_a_section_under_the_wrong_name_is_noticed(tmp_path, sections, complaints):
     path = tmp_path / "params.yaml"
-    path.write_text(content)
-    assert len(misaddressed(path, "/left/gaze", definitions(GazeSettings), given)) == complaints
+    path.write_text("".join(f"{n}: {{ros__parameters: {{{v}}}}}\n" for n, v in sections.items()))
+    assert len(misaddressed(path, "/left/gaze", definitions(GazeSettings))) == complaints
 
 
 def test_a_slip_in_a_limits_name_is_told_from_a_foreign_name():
     assert all(map(may_be_a_limit, ["pan.maxx", "tilt_max", "max_velocity", "Pan.Min", "enable"]))
-    assert not any(map(may_be_a_limit, ["robot_description", "panel", "wheel_radius"]))
+    assert not any(
+        map(may_be_a_limit, ["panel", "max_range", "tf_timeout", "enable_tf", "max_sid"])
+    )

@@ -37,6 +37,7 @@ class Gaze:
 
     def __init__(self) -> None:
         self.status = "no fixation yet"
+        self.unstopped = ""  # why the last `halt` could not stop the head where it was
         self._joints: dict[str, JointHistory] = defaultdict(JointHistory)
         self._fixations: deque[tuple[float, np.ndarray]] = deque(maxlen=100)
         self._goal: np.ndarray | None = None
@@ -85,22 +86,24 @@ class Gaze:
     def halt(self, now: float, settings: GazeSettings) -> Move | None:
         """Forget all targets, and return the move that stops a running one.
 
-        Without joint states a later call tries again, and one during a move raises InputError.
+        Without joint states that cannot be done, and a later call tries again.
         """
         self._fixations.clear()
-        self._pinned, self._unheeded = None, 0
+        self._pinned, self._unheeded, self.unstopped = None, 0, ""
         if self._goal is None or self._halted:
             return None
         try:
-            present, move = self._present(now, settings), None
-        except InputError:
-            if now < self._arrival:
-                raise
+            present = self._present(now, settings)
+        except InputError as error:
+            self.unstopped = str(error) if now < self._arrival else ""
             return None
         travel = max(self._joints[axis.joint].travel(_RETRY) for axis in settings.axes)
         late = travel > settings.dead_band < math.dist(present, self._goal)
+        move = None
         if now < self._arrival or late:
             move = self._move(settings.limited(present), present, now, settings)
+            if math.dist(move.goal, present) > _FAR:
+                self.unstopped = "it is outside its limits, and stops at the nearest"
         self._halted = True
         return move
 
@@ -117,7 +120,7 @@ class Gaze:
                 raise InputError(f"joint_states has no position for '{axis.joint}'")
             _check_age(f"joint state of '{axis.joint}'", history.stamp, now, settings)
             latest.append(_checked(axis, history.position))
-            if history.stamp - history.spiked < settings.timeout:
+            if abs(history.stamp - history.spiked) < settings.timeout:
                 raise InputError(
                     f"'{axis.joint}' jumps back and forth: has joint_states two publishers for it?"
                 )
@@ -125,8 +128,11 @@ class Gaze:
 
     def _wanted(self, now: float, settings: GazeSettings) -> np.ndarray | None:
         """Return the joints that centre the newest fixation whose moment the joint states cover."""
+        settings.check_centre()
         self._present(now, settings)
         _check_age("fixation", self._fixations[-1][0], now, settings)
+        if any(self._joints[axis.joint].leapt for axis in settings.axes):
+            return None
         covered = min(self._joints[axis.joint].stamp for axis in settings.axes) + SLACK
         ready = [fixation for fixation in self._fixations if fixation[0] <= covered]
         if not ready:
@@ -182,5 +188,5 @@ def _check_age(what: str, stamp: float, now: float, settings: GazeSettings) -> N
         raise InputError(f"the {what} has a zero stamp: its source must stamp its messages")
     raise InputError(
         f"the {what} is stale: its stamp is {now - stamp:.1f} s from this node's clock "
-        "(check the stamps and use_sim_time)"
+        "(check the stamps and use_sim_time, or raise `timeout` for a slow source)"
     )

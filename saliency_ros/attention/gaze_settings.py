@@ -1,12 +1,14 @@
 """The parameters of the gaze node."""
 
+import difflib
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from saliency_ros.errors import InputError
-from saliency_ros.parameters import definitions, nearest, parameter
+from saliency_ros.parameters import definitions, parameter
 
 _ANGLES = (-2 * math.pi, 2 * math.pi)
 
@@ -49,11 +51,6 @@ class GazeSettings:
         for name, axis in (("pan", self.pan), ("tilt", self.tilt)):
             if axis.min > axis.max:
                 raise InputError(f"{name}.min ({axis.min}) is above {name}.max ({axis.max})")
-        if abs(self.forward()[1] - self.tilt.centre) > math.pi / 2:
-            raise InputError(
-                f"tilt.min and tilt.max are over 90° from tilt.centre ({self.tilt.centre}): "
-                "set that to the position at which the camera looks level"
-            )
         if self.pan.joint == self.tilt.joint:
             raise InputError(f"pan.joint and tilt.joint are both '{self.pan.joint}'")
 
@@ -61,6 +58,14 @@ class GazeSettings:
     def axes(self) -> tuple[Pan, Tilt]:
         """Both joints, in the order of every array of positions."""
         return self.pan, self.tilt
+
+    def check_centre(self) -> None:
+        """Refuse to move by a wrong centre. Setting one is allowed, as limits come one by one."""
+        if abs(self.forward()[1] - self.tilt.centre) > math.pi / 2:
+            raise InputError(
+                f"tilt.min and tilt.max are over 90° from tilt.centre ({self.tilt.centre}): "
+                "set that to the position at which the camera looks level"
+            )
 
     def limited(self, joints: np.ndarray) -> np.ndarray:
         """Return the nearest (pan, tilt) within the limits."""
@@ -73,5 +78,6 @@ class GazeSettings:
 
 def may_be_a_limit(name: str) -> bool:
     """Tell a slip in one of these names from another node's parameter in a shared file."""
-    alike = nearest(name, definitions(GazeSettings))
-    return bool(alike) or name.lower().startswith(("pan.", "pan_", "tilt.", "tilt_", "max_"))
+    name = name.lower()
+    alike = difflib.get_close_matches(name, definitions(GazeSettings), cutoff=0.85)
+    return bool(alike or re.match("(pan|tilt)[._]|max_?(speed|vel)", name))

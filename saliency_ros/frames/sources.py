@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,9 +13,9 @@ import numpy as np
 from saliency_ros.errors import InputError
 from saliency_ros.frames import bags
 from saliency_ros.frames.arrays import Frame, check_size
-from saliency_ros.frames.encodings import decode
+from saliency_ros.frames.encodings import frame_in
 from saliency_ros.frames.photos import is_photo, photos_in, read_photo
-from saliency_ros.frames.topics import IMAGE_TYPES, info_topic, is_rectified, nanoseconds
+from saliency_ros.frames.topics import IMAGE_TYPES, info_topic, is_rectified
 
 _VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg"),
@@ -142,10 +142,9 @@ def _choose_topic(counts: dict[str, int], wanted: str | None) -> str:
 
 def _bag_items(bag: bags.Bag, topic: str, infos: list[str], biases: list[str]) -> Iterator[Item]:
     def load(record: bags.Record, info: bags.Record | None) -> Frame:
-        message = bag.deserialise(record)
-        calibration: Any = info and bag.deserialise(info)
-        stamp, frame_id = nanoseconds(message), message.header.frame_id
-        return Frame(decode(message), stamp, calibration, is_rectified(topic), frame_id)
+        return frame_in(
+            bag.deserialise(record), info and bag.deserialise(info), is_rectified(topic)
+        )
 
     # A frame is often recorded just before its CameraInfo, so the first one serves from the start.
     info, index = next(bag.records(infos), None) if infos else None, 0

@@ -17,6 +17,7 @@ from saliency_ros.errors import InputError
 from saliency_ros.frames.topics import nanoseconds
 from saliency_ros.nodes.diagnostics import Diagnostics, Trouble
 from saliency_ros.nodes.settings import LiveSettings
+from saliency_ros.parameters import definitions, unknown
 
 
 class GazeNode(Node):
@@ -25,9 +26,12 @@ class GazeNode(Node):
     def __init__(self) -> None:
         super().__init__("gaze")
         self._settings = LiveSettings(self, GazeSettings())
-        if self._settings.astray or any(map(may_be_a_limit, self._settings.strangers)):
-            causes = "; ".join(self._settings.ignored)
-            raise InputError(f"the head might move without a limit that you meant to set: {causes}")
+        slips = filter(may_be_a_limit, self._settings.strangers)
+        causes = [
+            unknown(name, definitions(GazeSettings)) for name in slips
+        ] + self._settings.astray
+        if causes:
+            raise InputError(f"the head could move without a limit: {'; '.join(causes)}")
         self._gaze, self._commands = Gaze(), 0
         self._publisher = self.create_publisher(JointTrajectory, "joint_trajectory", 1)
         any_publisher = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -53,20 +57,16 @@ class GazeNode(Node):
 
     def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
         self.set_parameters([Parameter("enabled", value=request.data)])
-        obstacle = self._steer()
-        response.success = not obstacle
-        response.message = obstacle or ("enabled" if request.data else "disabled")
+        self._steer()
+        caveat = "" if request.data else self._gaze.unstopped
+        response.success, response.message = not caveat, "enabled" if request.data else "disabled"
+        response.message += caveat and f", but the head is still moving: {caveat}"
         return response
 
-    def _steer(self) -> str:
-        """Send the move or the stop that is due; return why a stop cannot be sent, if so."""
+    def _steer(self) -> None:
         settings = self._settings.value
         decide = self._gaze.step if settings.enabled else self._gaze.halt
-        try:
-            self._send(decide(self._now(), settings))
-        except InputError as error:
-            return f"disabled, but the last move cannot be stopped until this is put right: {error}"
-        return ""
+        self._send(decide(self._now(), settings))
 
     def _send(self, move: Move | None) -> None:
         if move is None:

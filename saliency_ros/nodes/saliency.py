@@ -12,8 +12,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from saliency_ros.errors import InputError
-from saliency_ros.frames.arrays import Frame
-from saliency_ros.frames.encodings import decode
+from saliency_ros.frames.encodings import decode, frame_in
 from saliency_ros.frames.topics import nanoseconds
 from saliency_ros.jit import compiled_kernels
 from saliency_ros.nodes import READY
@@ -92,7 +91,7 @@ class SaliencyNode(Node):
             return
         message, settings, camera = arrival.message, self._settings.value, self._camera
         try:
-            frame = Frame(decode(message), nanoseconds(message), camera.info, camera.rectified)
+            frame = frame_in(message, camera.info, camera.rectified)
             result = self._pipeline.step(frame, settings)
         except InputError as error:
             self._health.count("refused")

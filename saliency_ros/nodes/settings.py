@@ -2,7 +2,7 @@
 
 import itertools
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -58,7 +58,7 @@ class LiveSettings(Generic[T]):
             for name in given
             if name not in {*self._known, *OUR_NAMES} and not belongs_to_ros(name)
         ]
-        self.astray = self._astray(node, given)
+        self.astray = self._astray(node)
         self.ignored = [unknown(name, self._known) for name in self.strangers] + self.astray
         for complaint in self.ignored:
             node.get_logger().warning(complaint)
@@ -67,11 +67,11 @@ class LiveSettings(Generic[T]):
             node.declare_parameter(name, value, _descriptor(definition), ignore_override=True)
         node.add_on_set_parameters_callback(self._on_set)
 
-    def _astray(self, node: Node, given: Collection[str]) -> list[str]:
+    def _astray(self, node: Node) -> list[str]:
         complaints, name = [], node.get_fully_qualified_name()
         for path in parameter_files():
             with suppress(InputError):  # ROS has taken the file, and PyYAML is a little stricter
-                complaints += misaddressed(path, name, self._known, given)
+                complaints += misaddressed(path, name, self._known)
         return complaints
 
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
