@@ -61,8 +61,6 @@ def read_parameters(
     for name in foreign:
         if name not in OUR_NAMES and nearest(name, known):
             raise InputError(f"{path}: {unknown(name, known)}")
-    if foreign and not set(values) & set(known):
-        raise InputError(f"{path} is another node's: it sets only {', '.join(foreign)}")
     return {name: value for name, value in values.items() if name in known}, foreign
 
 
@@ -103,8 +101,9 @@ def read_sections(path: Path) -> dict[str, dict[str, object]]:
         raise InputError(f"{path} is not valid YAML for ROS: {error}") from None
     for keys, leaf in leaves:
         if _MARK not in keys[1:]:
+            what = f"'{'.'.join(keys)}' is not" if keys else "there is nothing"
             raise InputError(
-                f"{path}: '{'.'.join(keys)}' is not under a node's name and `{_MARK}`, "
+                f"{path}: {what} under a node's name and `{_MARK}`, "
                 f"as in `/**: {{{_MARK}: {{method: rcs}}}}`"
             )
         at = keys.index(_MARK, 1)

@@ -1,9 +1,7 @@
 """Time as the frames' stamps tell it, so that a replay at any speed behaves alike."""
 
 NOMINAL_STEP = 1 / 30  # seconds, taken for a frame whose stamp is zero or repeats
-_DISORDER = (
-    10**8
-)  # nanoseconds; a stamp that goes back by no more is jitter, and counts as a repeat
+_DISORDER = 10**8  # nanoseconds; going back by no more is jitter, and counts as a repeat
 
 
 class FrameClock:

@@ -27,10 +27,8 @@ class GazeNode(Node):
         super().__init__("gaze")
         self._settings = LiveSettings(self, GazeSettings())
         slips = filter(may_be_a_limit, self._settings.strangers)
-        causes = [
-            unknown(name, definitions(GazeSettings)) for name in slips
-        ] + self._settings.astray
-        if causes:
+        misspelt = [unknown(name, definitions(GazeSettings)) for name in slips]
+        if causes := misspelt + self._settings.astray:
             raise InputError(f"the head could move without a limit: {'; '.join(causes)}")
         self._gaze, self._commands = Gaze(), 0
         self._publisher = self.create_publisher(JointTrajectory, "joint_trajectory", 1)
