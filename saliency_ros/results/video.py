@@ -29,13 +29,15 @@ class Video:
             options = {"preset": "ultrafast", "crf": "24"}
             self._stream = self._file.add_stream("libx264", rate=30, options=options)
             height, width = (max(2, side & ~1) for side in reduced(bgr, _MAX_SIDE).shape[:2])
-            self._stream.height, self._stream.width, self._stream.pix_fmt = height, width, "yuv420p"
-            self._stream.codec_context.time_base = _TICK
-            self._stream.thread_type = "FRAME"  # encode while the next frame is computed
+            codec = self._stream.codec_context
+            codec.height, codec.width, codec.pix_fmt = height, width, "yuv420p"
+            codec.time_base = _TICK
+            codec.thread_type = "FRAME"  # encode while the next frame is computed
         else:
             self._ticks += max(min(time - self._time, _MAX_GAP) / _TICK, 1)
         self._time = time
-        bgr = resized(bgr, (self._stream.height, self._stream.width))
+        codec = self._stream.codec_context
+        bgr = resized(bgr, (codec.height, codec.width))
         planes: Any = cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420)
         frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
         frame.pts, frame.time_base = int(self._ticks), _TICK
