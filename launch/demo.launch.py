@@ -15,7 +15,7 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from saliency_ros.nodes.confinement import localhost_only
+from saliency_ros.nodes.ros.confinement import localhost_only
 
 NAMESPACE = "/demo"
 # Fixed here, so that no argument can wire the demo to a real head.

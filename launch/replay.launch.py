@@ -17,8 +17,8 @@ from launch.events.process import ProcessIO
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
 from saliency_ros.frames.topics import COMPRESSED, info_topic
-from saliency_ros.launch_arguments import SWITCH, image_topics, is_on
 from saliency_ros.nodes import READY
+from saliency_ros.parameters.launch_arguments import SWITCH, image_topics, is_on
 
 
 def player(given: dict[str, str], images: list[str]) -> ExecuteProcess:

@@ -9,8 +9,8 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
-from saliency_ros.launch_arguments import SWITCH, camera_namespaces, image_topics, is_on
-from saliency_ros.settings import METHODS
+from saliency_ros.parameters.launch_arguments import SWITCH, camera_namespaces, image_topics, is_on
+from saliency_ros.parameters.methods import METHODS
 
 PACKAGE = "saliency_ros"
 CONFIG = Path(get_package_share_directory(PACKAGE), "config")

@@ -1,19 +1,20 @@
 """Tells a humanoid where to look: saliency maps, fixations and attention shifts."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from saliency_ros.errors import InputError
+from saliency_ros.base.errors import InputError
 
 if TYPE_CHECKING:
-    from saliency_ros.maps.methods import saliency_map
+    from saliency_ros.attention.stream import Attention
+    from saliency_ros.maps.compute import saliency_map
 
-__all__ = ["InputError", "saliency_map"]
+__all__ = ["Attention", "InputError", "saliency_map"]
+_MODULES = {"Attention": "attention.stream", "saliency_map": "maps.compute"}
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that a node can catch signals before the slow import of numba.
-    if name == "saliency_map":
-        from saliency_ros.maps.methods import saliency_map
-
-        return saliency_map
+    if name in _MODULES:
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

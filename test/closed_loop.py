@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saliency_ros.attention.camera import yaw_pitch
-from saliency_ros.attention.gaze import Gaze, head_rotation
-from saliency_ros.attention.gaze_settings import GazeSettings
-from saliency_ros.frames.arrays import Frame
-from saliency_ros.pipeline import Pipeline
-from saliency_ros.settings import Settings
+from saliency_ros.attention.pipeline import Pipeline
+from saliency_ros.frames.frame import Frame
+from saliency_ros.geometry.rotations import head_rotation, yaw_pitch
+from saliency_ros.head.gaze import Gaze
+from saliency_ros.parameters.gaze_settings import GazeSettings
+from saliency_ros.parameters.settings import Settings
 from saliency_ros.simulation.head import Head
 
 RATE = 30

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from saliency_ros.nodes.confinement import confine
-from saliency_ros.thread_pools import limit_thread_pools
+from saliency_ros.base.thread_pools import limit_thread_pools
+from saliency_ros.nodes.ros.confinement import confine
 
 # Before anything can start ROS: no test may reach a real robot.
 confine()
@@ -41,7 +41,7 @@ def data():
 @pytest.fixture
 def probe():
     pytest.importorskip("rclpy")
-    from saliency_ros.nodes.probe import Probe
+    from saliency_ros.bench.probe import Probe
 
     with Probe() as started:
         yield started

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from saliency_ros.attention.gaze_settings import GazeSettings
-from saliency_ros.parameter_file import parameters_text
-from saliency_ros.parameters import definitions
-from saliency_ros.settings import Settings
+from saliency_ros.parameters.definitions import definitions
+from saliency_ros.parameters.files import parameters_text
+from saliency_ros.parameters.gaze_settings import GazeSettings
+from saliency_ros.parameters.settings import Settings
 from saliency_ros.simulation.head import HeadSettings
 
 ROOT = Path(__file__).parents[1]

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
-from saliency_ros.frames.arrays import Frame
-from saliency_ros.parameters import updated
-from saliency_ros.pipeline import Pipeline
-from saliency_ros.settings import Settings
+from saliency_ros.attention.pipeline import Pipeline
+from saliency_ros.frames.frame import Frame
+from saliency_ros.parameters.definitions import updated
+from saliency_ros.parameters.settings import Settings
 
 RED, GREEN, BLUE = (40, 40, 210), (60, 170, 40), (210, 90, 30)
 
@@ -47,11 +47,14 @@ def settings(**changes):
     return updated(Settings(), {name.replace("__", "."): value for name, value in changes.items()})
 
 
-def play(images, stamps=None, pipeline=None, **changes):
+def play(images, stamps=None, steering=(), **changes):
     """Return the results for images at 30 Hz."""
-    pipeline, chosen = pipeline or Pipeline(), settings(**changes)
+    pipeline, chosen = Pipeline(), settings(**changes)
     stamps = stamps or [10**11 + n * 10**9 // 30 for n in range(len(images))]
-    return [pipeline.step(Frame(*frame), chosen) for frame in zip(images, stamps, strict=True)]
+    steering = iter(steering)  # all of it comes with the first frame
+    return [
+        pipeline.step(Frame(*frame), chosen, steering) for frame in zip(images, stamps, strict=True)
+    ]
 
 
 def near(fixation, point, pixels=6):
@@ -63,6 +66,13 @@ def raw(encoding, data, width, height, step, big_endian=False):
     return SimpleNamespace(
         encoding=encoding, data=data, width=width, height=height, step=step, is_bigendian=big_endian
     )
+
+
+def stamped(message, stamp, frame_id="eye"):
+    """Give a message a header; the stamp is in nanoseconds."""
+    time = SimpleNamespace(sec=stamp // 10**9, nanosec=stamp % 10**9)
+    message.header = SimpleNamespace(stamp=time, frame_id=frame_id)
+    return message
 
 
 def packed(encoding, array):

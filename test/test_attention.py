@@ -3,14 +3,15 @@ import numpy as np
 import pytest
 from scenes import BLUE, GREEN, RED, clutter, discs, near, noisy, play, settings, wall
 
-from saliency_ros import InputError
-from saliency_ros.attention.camera import Camera
-from saliency_ros.attention.gaze import Move, head_rotation
-from saliency_ros.attention.motion import MotionDetector
-from saliency_ros.frames.arrays import Frame
-from saliency_ros.maps.resize import resized
-from saliency_ros.pipeline import Pipeline
-from saliency_ros.settings import Settings
+from saliency_ros.attention.pipeline import Pipeline
+from saliency_ros.base.resize import resized
+from saliency_ros.frames.arrays import to_bgr
+from saliency_ros.frames.frame import Bias, Frame
+from saliency_ros.geometry.camera import Camera
+from saliency_ros.geometry.rotations import head_rotation
+from saliency_ros.head.gaze import Move
+from saliency_ros.motion.detector import MotionDetector
+from saliency_ros.parameters.settings import Settings
 from saliency_ros.simulation.head import Head
 from saliency_ros.simulation.scene import Scene, Thing, drawn_scene, photo_scene
 
@@ -136,32 +137,28 @@ def test_a_panned_real_photo_yields_no_motion_target(data):
 
 
 def biased(left, right, stamp=0):
-    pipeline = Pipeline()
-    pipeline.set_bias(np.array([[left] * 4 + [right] * 4], np.uint8), stamp)
-    return pipeline
+    return [Bias(to_bgr(np.array([[left] * 4 + [right] * 4], np.uint8)), stamp)]
 
 
 def test_bias_steers_forbids_and_expires():
     images, stay = still(discs(LEFT, (*RIGHT, FAINT)), 45), {"attention__inhibition": 0}
-    assert near(play(images[:1], pipeline=biased(128, 128))[0].fixation, LEFT)
-    assert near(play(images[:1], pipeline=biased(128, 255))[0].fixation, RIGHT)
-    results = play(images, pipeline=biased(0, 128), **stay)
+    assert near(play(images[:1], steering=biased(128, 128))[0].fixation, LEFT)
+    assert near(play(images[:1], steering=biased(128, 255))[0].fixation, RIGHT)
+    results = play(images, steering=biased(0, 128), **stay)
     assert all(near(result.fixation, RIGHT) for result in results[:30])
     assert near(results[-1].fixation, LEFT)
-    assert near(play(images[:1], pipeline=biased(0, 128, stamp=10**9))[0].fixation, LEFT)
+    assert near(play(images[:1], steering=biased(0, 128, stamp=10**9))[0].fixation, LEFT)
 
 
 def test_a_single_pixel_serves_as_a_bias():
-    pipeline = Pipeline()
-    pipeline.set_bias(np.zeros((1, 1, 3), np.uint8))
-    assert play([discs(LEFT)], pipeline=pipeline)[0].fixation is None
+    bias = Bias(np.zeros((1, 1, 3), np.uint8))
+    assert play([discs(LEFT)], steering=[bias])[0].fixation is None
 
 
 def test_masking_the_only_thing_leaves_nothing():
     hand = discs(LEFT, radius=40)
-    pipeline = Pipeline()
-    pipeline.set_bias(np.where(hand[..., 0] == 150, 128, 0).astype(np.uint8))
-    assert play([noisy(hand)], pipeline=pipeline)[0].fixation is None
+    bias = Bias(np.where(hand == 150, 128, 0).astype(np.uint8))
+    assert play([noisy(hand)], steering=[bias])[0].fixation is None
 
 
 def test_a_loop_resets_attention_and_output_goes_on():
@@ -169,20 +166,6 @@ def test_a_loop_resets_attention_and_output_goes_on():
     results = play(images, [100 * 10**9, 101 * 10**9, 5 * 10**9])
     assert shifts(results) == [0, 1, 2]
     assert near(results[2].fixation, LEFT)
-
-
-def test_of_two_cameras_on_one_topic_one_is_followed_until_it_dies():
-    pipeline, image = Pipeline(), discs(LEFT)
-
-    def taken(frame_id):
-        try:
-            return pipeline.step(Frame(image, frame_id=frame_id), Settings()).frame.frame_id
-        except InputError as error:
-            assert "two cameras" in str(error)
-            return "-"
-
-    assert "".join(map(taken, "aabbcclrlrlr")) == "aabbcclrl-l-"
-    assert "".join(map(taken, "r" * 31)) == "-" * 28 + "rrr"
 
 
 def test_stamps_slightly_out_of_order_reset_nothing():
@@ -195,7 +178,7 @@ def test_zero_and_repeated_stamps_still_shift_and_run_lgoh(stamp):
     pipeline, chosen, results, due = Pipeline(), settings(lgoh__enabled=True), [], []
     for image in still(discs(LEFT, RIGHT), 40):
         results.append(pipeline.step(Frame(image, stamp), chosen))
-        due.append(pipeline.lgoh_is_due(chosen))
+        due.append("lgoh" in results[-1].slow_maps)
     assert shifts(results) == [0, DWELL]
     assert np.flatnonzero(due).tolist() == [0, 15, 30]
 

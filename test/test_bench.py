@@ -4,8 +4,8 @@ import cv2
 import pytest
 from scenes import discs
 
-from saliency_ros.evaluation import speed
-from saliency_ros.settings import LIVE_METHODS, METHODS
+from saliency_ros.bench import speed
+from saliency_ros.parameters.methods import LIVE_METHODS, METHODS
 
 
 @pytest.fixture(autouse=True)

@@ -3,10 +3,11 @@ import numpy as np
 import pytest
 from scenes import camera_info, discs, roi, settings
 
-from saliency_ros.attention.camera import Camera, from_info, yaw_pitch
-from saliency_ros.frames.arrays import Frame
+from saliency_ros.attention.pipeline import Pipeline
+from saliency_ros.frames.frame import Frame
 from saliency_ros.frames.topics import info_topic, is_rectified
-from saliency_ros.pipeline import Pipeline
+from saliency_ros.geometry.camera import Camera, from_info
+from saliency_ros.geometry.rotations import yaw_pitch
 
 PLUMB_BOB = [-0.3, 0.1, 0.001, -0.002, -0.01]
 RATIONAL = [*PLUMB_BOB, 0.05, -0.02, 0.01]
@@ -77,11 +78,8 @@ def test_an_unknown_model_is_named():
     assert "omni" in from_info(camera_info(model="omni", d=[1.2]), (480, 640), False)[1]
 
 
-@pytest.mark.parametrize("f", [0, 1, np.nan])
-def test_an_empty_calibration_falls_back_to_the_field_of_view_and_says_so(f):
-    frame = Frame(discs((240, 120)), 1, camera_info(f=f))
-    result = Pipeline().step(frame, settings(camera__horizontal_fov=np.pi / 2))
-    assert "horizontal_fov" in result.camera_note
+def test_the_field_of_view_serves_without_a_calibration():
+    result = Pipeline().step(Frame(discs((240, 120))), settings(camera__horizontal_fov=np.pi / 2))
     assert np.degrees(yaw_pitch(result.fixation.ray)) == pytest.approx((-26.7, 0), abs=0.3)
 
 

@@ -1,6 +1,6 @@
 import os
 
-from saliency_ros.nodes.confinement import confine
+from saliency_ros.nodes.ros.confinement import confine
 
 
 def test_tests_are_confined():

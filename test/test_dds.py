@@ -4,8 +4,7 @@ import xml.etree.ElementTree as ET
 
 import pytest
 
-from saliency_ros.nodes import dds
-from saliency_ros.nodes.discovery import prompt_discovery
+from saliency_ros.nodes.ros import dds
 
 
 def tags(text):
@@ -55,10 +54,3 @@ def test_only_dead_segments_of_our_size_are_freed(tmp_path):
         fcntl.flock(lock, fcntl.LOCK_EX)
         dds.free_dead_segments(tmp_path)
     assert {path.name.split("_")[1] for path in tmp_path.iterdir()} == {"alive", "small"}
-
-
-def test_scheduling_is_restored_after_discovery():
-    before = os.sched_getaffinity(0), os.sched_getscheduler(0)
-    with prompt_discovery():
-        assert len(os.sched_getaffinity(0)) == 1
-    assert (os.sched_getaffinity(0), os.sched_getscheduler(0)) == before

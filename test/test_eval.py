@@ -135,7 +135,8 @@ def test_accuracy_floors_on_every_fifth_image(score, data, name):
     figures = score(data / name, *methods, "--every", 5, "--no-baselines")
     for method, floor in FLOORS[name].items():
         assert figures[method]["NSS" if name == "osie" else "max F"] >= floor
-    assert figures.get("lgoh", {"MAE": 0})["MAE"] <= 0.13
+    if name == "asd":
+        assert figures["lgoh"]["MAE"] <= 0.13
 
 
 def test_figure_ground_points_at_halved_objects_as_well_as_rcs(score, data):

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from saliency_ros import InputError
-from saliency_ros.attention.gaze import Gaze, head_rotation
-from saliency_ros.attention.gaze_settings import GazeSettings
-from saliency_ros.parameters import updated
+from saliency_ros.geometry.rotations import head_rotation
+from saliency_ros.head.gaze import Gaze
+from saliency_ros.parameters.definitions import updated
+from saliency_ros.parameters.gaze_settings import GazeSettings
 
 DEFAULTS = GazeSettings()
 NAMES = (DEFAULTS.pan.joint, DEFAULTS.tilt.joint)

@@ -9,7 +9,7 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 from trajectory_msgs.msg import JointTrajectory
 
-from saliency_ros.nodes.messages import point_message
+from saliency_ros.nodes.ros.messages import point_message
 from saliency_ros.simulation.scene import drawn_scene
 
 TIAGO = str(Path(__file__).parents[1] / "config/gaze_tiago.yaml")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scenes import BLUE, clutter, discs
 
-from saliency_ros.attention import egomotion, regions
+from saliency_ros.attention import regions
 from saliency_ros.maps import gradient_histograms, rcs_sampled, scaling, superpixels
 from saliency_ros.maps.barrier import barrier_distance
 from saliency_ros.maps.blur import blur_row
@@ -14,7 +14,8 @@ from saliency_ros.maps.lab import UNIT, to_lab
 from saliency_ros.maps.rcs import rcs
 from saliency_ros.maps.rcs_grid import WEIGHT_UNIT, surround_grid
 from saliency_ros.maps.upsampling import upsample
-from saliency_ros.settings import Lgoh, Sampled
+from saliency_ros.motion import egomotion
+from saliency_ros.parameters.settings import LgohSettings, SampledSettings
 
 
 def points(shape, count=200):
@@ -75,7 +76,9 @@ def test_sampling(weighted):
 
 def test_sampling_approaches_rcs_as_delta_grows():
     bgr = clutter((90, 120))
-    maps = (rcs_sampled.rcs_sampled(bgr, Sampled(d, d, median=1)) for d in (0.01, 0.05, 0.4))
+    maps = (
+        rcs_sampled.rcs_sampled(bgr, SampledSettings(d, d, median=1)) for d in (0.01, 0.05, 0.4)
+    )
     few, some, many = (correlation(values, rcs(bgr)) for values in maps)
     assert few < some < many
     assert many > 0.98
@@ -84,7 +87,7 @@ def test_sampling_approaches_rcs_as_delta_grows():
 @pytest.mark.parametrize("layout", [(3, 8, 8, 15.0), (2, 5, 6, 8.0)])
 def test_local_term_follows_the_equations(layout):
     channel = to_lab(discs((60, 50), background=clutter((110, 130), depth=8)))[0]
-    settings = Lgoh(False, 2.0, *layout)
+    settings = LgohSettings(False, 2.0, *layout)
     exact = naive.local_saliency(channel, *layout, gradient_histograms.FLAT)
     dense = gradient_histograms.local_saliency(channel, settings, 1)
     np.testing.assert_allclose(dense, exact, atol=0.02 * exact.max())
@@ -95,7 +98,7 @@ def test_local_term_follows_the_equations(layout):
 
 def test_local_term_is_zero_where_flat():
     assert not gradient_histograms.local_saliency(
-        np.full((30, 40), 50, np.float32), Lgoh(), 1
+        np.full((30, 40), 50, np.float32), LgohSettings(), 1
     ).any()
 
 

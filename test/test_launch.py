@@ -15,9 +15,9 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 from rcl_interfaces.srv import GetParameters
 from sensor_msgs.msg import Image
 
-from saliency_ros.nodes.confinement import confine
-from saliency_ros.nodes.messages import image_message
-from saliency_ros.nodes.probe import Probe
+from saliency_ros.bench.probe import Probe
+from saliency_ros.nodes.ros.confinement import confine
+from saliency_ros.nodes.ros.messages import image_message
 
 DISC = cv2.circle(np.full((240, 320, 3), 150, np.uint8), (160, 120), 20, (0, 0, 255), cv2.FILLED)
 

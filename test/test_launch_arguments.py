@@ -1,6 +1,6 @@
 import pytest
 
-from saliency_ros.launch_arguments import camera_namespaces, image_topics
+from saliency_ros.parameters.launch_arguments import camera_namespaces, image_topics
 
 
 def test_image_topics_as_people_type_them():

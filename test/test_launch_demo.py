@@ -12,8 +12,8 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 
-from saliency_ros.nodes.confinement import confine
-from saliency_ros.nodes.probe import Probe
+from saliency_ros.bench.probe import Probe
+from saliency_ros.nodes.ros.confinement import confine
 
 
 @pytest.mark.launch_test

@@ -7,9 +7,9 @@ import pytest
 from scenes import clutter, discs, noisy, play, wall
 
 from saliency_ros import InputError, saliency_map
-from saliency_ros.jit import compiled_kernels
-from saliency_ros.pipeline import warm_up
-from saliency_ros.settings import METHODS
+from saliency_ros.attention.pipeline import warm_up
+from saliency_ros.base.jit import compiled_kernels
+from saliency_ros.parameters.methods import METHODS
 
 each_method = pytest.mark.parametrize("method", METHODS)
 

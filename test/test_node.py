@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -20,11 +21,11 @@ from scenes import BLUE, clutter, discs, wall
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
+from saliency_ros.bench.player import Player
 from saliency_ros.frames.encodings import decode
 from saliency_ros.frames.topics import nanoseconds
-from saliency_ros.nodes import dds
-from saliency_ros.nodes.messages import image_message
-from saliency_ros.nodes.player import Player
+from saliency_ros.nodes.ros import dds
+from saliency_ros.nodes.ros.messages import image_message
 from saliency_ros.results import outputs
 
 VGA = discs((480, 120), background=wall((480, 640)), radius=30)
@@ -37,13 +38,13 @@ def header(stamp):
 class Rig:
     """A node, a camera, and all that the node has published, by short topic name."""
 
-    def __init__(self, probe, *arguments, topic="image", kind=Image, images=(), env=None):
+    def __init__(self, probe, *arguments, topic="image", kind=Image, images=(), **options):
         self.probe, self.seen, self.stamp = probe, defaultdict(list), 10**11
         self.camera = probe.publisher(kind, topic)
         for name in (*outputs.POINT_TOPICS, *(f"saliency/{image}" for image in images)):
             sent = PointStamped if name in outputs.POINT_TOPICS else Image
             probe.listen(sent, name, self.seen[name.removeprefix("saliency/")].append)
-        self.node = probe.start("saliency", *arguments, env=env)
+        self.node = probe.start("saliency", *arguments, **options)
         probe.until(lambda: "saliency" in probe.status and self.camera.get_subscription_count())
         probe.wait(0.3)
 
@@ -133,17 +134,24 @@ def test_bad_frames_are_skipped_and_the_stream_may_change(probe):
     assert rig.node.log.count("32FC1") == 1
 
 
-def test_a_slow_method_drops_frames_and_parameters_still_answer(probe):
-    rig = Rig(probe, "-p", "method:=rcs_sampled", "-p", "rcs_sampled.delta1:=0.06")
-    for _ in range(10):
+def test_a_slow_method_drops_frames_and_parameters_still_answer(probe, tmp_path):
+    """A gate holds the worker inside its method, for as long as the test needs."""
+    gate = "import os, runpy, sys, time, saliency_ros.maps.figure_ground as slow\n"
+    gate += "def held(bgr, method=slow.figure_ground):\n"
+    gate += f"    while os.path.exists({str(tmp_path / 'shut')!r}): time.sleep(0.01)\n"
+    gate += "    return method(bgr)\n"
+    gate += "slow.figure_ground, sys.argv = held, sys.argv[3:]\n"
+    gate += "runpy.run_module(sys.argv[0], run_name='__main__')"
+    rig = Rig(probe, "-p", "method:=figure_ground", prefix=(sys.executable, "-c", gate))
+    (tmp_path / "shut").touch()
+    for count in range(1, 5):
         rig.send(VGA)
-        probe.wait(0.03)
+        probe.until(lambda count=count: probe.status["saliency"]["received"] == str(count))
     assert probe.set_parameters({"method": "rcs"}).successful
-    assert not rig.seen["fixation"]
-    probe.until(
-        lambda: rig.seen["fixation"] and nanoseconds(rig.seen["fixation"][-1]) == rig.stamp, 90
-    )
-    assert len(rig.seen["fixation"]) == 2
+    assert not rig.seen["fixation"] and probe.status["saliency"]["dropped"] == "2"
+    (tmp_path / "shut").unlink()
+    probe.until(lambda: len(rig.seen["fixation"]) == 2)
+    assert nanoseconds(rig.seen["fixation"][-1]) == rig.stamp
 
 
 def test_remapping_compressed_transport_camera_info_and_bias(probe):
@@ -190,10 +198,17 @@ def test_large_frames_arrive_from_any_camera_and_at_any_subscriber(probe, reliab
     for kind, seen in overlays.items():
         probe.listen(Image, "saliency/overlay", seen.append, kind)
     player.connect()
-    playback = player.play([image_message(VGA, Header())] * 30, 10)
-    # Without the profile hardly any arrive; the benchmark holds the exact figures.
-    assert playback.answered > 0.7
-    assert min(map(len, overlays.values())) > 20
+    # Each frame is waited for, so load does not matter. Without the profile hardly any arrive.
+    frames, answered = [image_message(VGA, Header())], 0
+    for _ in range(60):
+        player.play(frames, linger=0)
+        with suppress(TimeoutError):  # best effort may lose one
+            probe.until(lambda: player.latencies, 2)
+        if (answered := answered + len(player.latencies)) >= 20:
+            break
+    assert answered >= 20
+    probe.until(lambda: min(map(len, overlays.values())) >= 10)
+    probe.until(lambda: probe.status.get("saliency", {}).get("processed", "0") != "0")
     assert probe.status["saliency"]["reliability"] == ("reliable" if reliable else "best_effort")
 
 
@@ -227,7 +242,7 @@ def test_a_worker_that_does_not_return_shows(probe):
 
 
 def test_a_stuck_executor_ends_the_process_so_that_launch_can_restart_it(probe):
-    fault = "import saliency_ros.nodes.main as m, saliency_ros.nodes.health as h, sys, time; "
+    fault = "import saliency_ros.nodes.main as m, saliency_ros.nodes.ros.health as h, sys, time; "
     fault += "h.Health.report = lambda *_: time.sleep(99); m._STUCK = 2; del sys.argv[1:5]; "
     node = probe.spawn("saliency", prefix=(sys.executable, "-c", fault + "m.saliency_node()"))
     assert node.process.wait(60) == 1

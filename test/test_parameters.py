@@ -2,10 +2,10 @@ import generated
 import pytest
 
 from saliency_ros import InputError
-from saliency_ros.attention.gaze_settings import GazeSettings, may_be_a_limit
-from saliency_ros.parameter_file import misaddressed, read_parameters
-from saliency_ros.parameters import definitions, updated
-from saliency_ros.settings import Settings
+from saliency_ros.parameters.definitions import definitions, updated
+from saliency_ros.parameters.files import misaddressed, read_parameters
+from saliency_ros.parameters.gaze_settings import GazeSettings, may_be_a_limit
+from saliency_ros.parameters.settings import Settings
 
 CLEAN = "/**:\n  ros__parameters:\n    max_side: 320\n    lgoh.rate: 5.0\n    lgoh.enabled: true\n"
 DUMP = """/head/left/saliency:
@@ -134,5 +134,17 @@ def test_a_section_under_the_wrong_name_is_noticed(tmp_path, sections, complaint
 def test_a_slip_in_a_limits_name_is_told_from_a_foreign_name():
     assert all(map(may_be_a_limit, ["pan.maxx", "tilt_max", "max_velocity", "Pan.Min", "enable"]))
     assert not any(
-        map(may_be_a_limit, ["panel", "max_range", "tf_timeout", "enable_tf", "max_sid"])
+        map(
+            may_be_a_limit,
+            [
+                "panel",
+                "max_range",
+                "tf_timeout",
+                "enable_tf",
+                "max_sid",
+                "max_vel_x",
+                "tilt_sensor",
+                "max_speed_xy",
+            ],
+        )
     )

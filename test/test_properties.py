@@ -4,14 +4,15 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scenes import camera_info, clutter, compressed, raw, roi, settings
+from scenes import camera_info, clutter, compressed, packed, raw, roi, settings, stamped
 
 from saliency_ros import InputError
-from saliency_ros.attention.gaze import Gaze
-from saliency_ros.attention.gaze_settings import GazeSettings
-from saliency_ros.frames.arrays import Frame
+from saliency_ros.attention.pipeline import Pipeline
 from saliency_ros.frames.encodings import ENCODINGS, decode
-from saliency_ros.pipeline import Pipeline
+from saliency_ros.frames.frame import Frame
+from saliency_ros.frames.inbox import Inbox
+from saliency_ros.head.gaze import Gaze
+from saliency_ros.parameters.gaze_settings import GazeSettings
 from saliency_ros.results.overlay import Overlay
 
 WILD = [0, -1, 1e-12, 1, 1e5, 1e300, np.nan, np.inf, -np.inf]
@@ -88,7 +89,7 @@ def test_any_compressed_image(seed):
 
 def test_any_camera_info(seed):
     random = np.random.RandomState(seed)
-    pipeline, overlay, scene = Pipeline(), Overlay(), clutter((130, 170))
+    pipeline, overlay, scene, inbox = Pipeline(), Overlay(), clutter((130, 170)), Inbox()
 
     def spoilt(values):
         return [random.choice(WILD) if random.rand() < 0.08 else value for value in values]
@@ -104,7 +105,9 @@ def test_any_camera_info(seed):
         )
         info.k, info.p = spoilt(info.k), spoilt(info.p)
         for shift in (0, 3):
-            frame = Frame(scene[shift : shift + 120, shift : shift + 160], 0, info, n % 4 == 0)
+            inbox.add_info(stamped(info, 0))
+            image = packed("bgr8", scene[shift : shift + 120, shift : shift + 160].copy())
+            frame = inbox.frame(stamped(image, 0), n % 4 == 0)
             check(pipeline.step(frame, settings()), overlay)
 
 

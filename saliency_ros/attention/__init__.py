@@ -1,1 +1,1 @@
-"""From maps to a fixation: time, camera geometry, motion, objects, choosing, and the head."""
+"""From maps and motion to ranked targets and a fixation."""

@@ -4,16 +4,16 @@ import cv2
 import numpy as np
 
 from saliency_ros.frames.arrays import convert
+from saliency_ros.frames.frame import Bias
 
 _NEUTRAL = 128
 
 
-class Bias:
-    """An 8-bit BGR or grey image. It ages by the frames' time, from the first that it meets."""
+class BiasWeights:
+    """A bias as weights on a grid. It ages by the frames' time, from the first that it meets."""
 
-    def __init__(self, image: np.ndarray, stamp: int) -> None:
-        self._image = image if image.ndim == 2 else convert(image, cv2.COLOR_BGR2GRAY)
-        self._stamp = stamp
+    def __init__(self, bias: Bias) -> None:
+        self._image, self._stamp = convert(bias.image, cv2.COLOR_BGR2GRAY), bias.stamp
         self._born: float | None = None
         self._weights = np.empty((0, 0), np.float32)
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saliency_ros.attention.camera import Camera
 from saliency_ros.attention.memory import Memory, Track, cell_at
 from saliency_ros.attention.priority import Priority
-from saliency_ros.settings import Attention
+from saliency_ros.geometry.camera import Camera
+from saliency_ros.parameters.settings import AttentionSettings
 
 _MUCH_STRONGER = 1.6  # a newcomer this many times as strong interrupts the dwell
 _STRONGER = 1.15  # without inhibition, a rival must lead by this once the dwell is over
-_NEWS = 0.3  # seconds after its onset in which a mover interrupts an equal
+_ONSET_WINDOW = 0.3  # seconds after its onset in which a mover interrupts an equal
 _GLANCE = 0.15  # seconds that any target is held, however strong its rivals
 _RECALL = 4  # visits are remembered for this many inhibition times, to take turns fairly
 _FADING = 0.1  # priority down to which a target that is no longer a candidate is still held
@@ -44,7 +44,12 @@ class Chooser:
         self._ray = rotation @ self._ray
 
     def choose(
-        self, priority: Priority, camera: Camera, now: float, step: float, settings: Attention
+        self,
+        priority: Priority,
+        camera: Camera,
+        now: float,
+        step: float,
+        settings: AttentionSettings,
     ) -> Target | None:
         """Return this frame's target, if anything is worth seeing; `camera` is the grid's."""
         tracks = self._memory.observe(priority, camera, now, step)
@@ -86,12 +91,17 @@ class Chooser:
         return strength if strength >= _FADING else 0.0
 
     def _successor(
-        self, free: list[Track], new: list[Track], strength: float, now: float, settings: Attention
+        self,
+        free: list[Track],
+        new: list[Track],
+        strength: float,
+        now: float,
+        settings: AttentionSettings,
     ) -> Track | None:
         held = now - self._since + 1e-6
         if held >= min(_GLANCE, settings.dwell):
             for rival in new:
-                news = settings.inhibition > 0 and self._since < rival.onset > now - _NEWS
+                news = settings.inhibition > 0 and self._since < rival.onset > now - _ONSET_WINDOW
                 needed = strength / _MUCH_STRONGER if news else strength * _MUCH_STRONGER
                 if rival.last.strength >= needed:
                     return rival
@@ -100,7 +110,7 @@ class Chooser:
         wins = settings.inhibition > 0 or free[0].last.strength >= _STRONGER * strength
         return free[0] if wins else None
 
-    def _shift(self, successor: Track, now: float, settings: Attention) -> None:
+    def _shift(self, successor: Track, now: float, settings: AttentionSettings) -> None:
         if self._target:
             # One cut short, while the head was still turning to it, only goes to the queue's end.
             seen = now - self._since >= 0.75 * settings.dwell

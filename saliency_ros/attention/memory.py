@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saliency_ros.attention.camera import Camera
 from saliency_ros.attention.priority import Candidate, Priority
+from saliency_ros.geometry.camera import Camera
 
 _MAX_TRACKS = 64
 _MARGIN = 3.0  # cells beyond its radius within which a thing is found again
@@ -36,7 +36,7 @@ class Track:
 
     def passing(self, now: float) -> bool:
         """Tell whether it is just entering or leaving the view, where it cannot be recognised."""
-        return self.last.sliver and (now - self.born < _GRACE or self.rested < _CALM)
+        return self.last.at_frame_edge and (now - self.born < _GRACE or self.rested < _CALM)
 
 
 class Memory:
@@ -65,13 +65,13 @@ class Memory:
                 self.tracks.append(owners[index])
             track = owners[index]
             track.ray, track.last, track.seen, track.region = rays[index], candidate, now, index
-            if not candidate.sliver:
+            if not candidate.at_frame_edge:
                 track.colour = candidate.colour
             if candidate.excited and track.rested > _CALM:
                 track.onset, track.visited = now, -math.inf
             if candidate.excited:
                 track.rested = 0.0
-            elif not candidate.sliver:
+            elif not candidate.at_frame_edge:
                 track.rested += step
         return [owners[index] for index in range(len(candidates))]
 

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from saliency_ros.attention import regions
-from saliency_ros.attention.motion import ramp
-from saliency_ros.maps.methods import Map
-from saliency_ros.maps.resize import resized
-from saliency_ros.maps.scaling import typical
-from saliency_ros.settings import Settings
+from saliency_ros.base.resize import resized
+from saliency_ros.maps.compute import Map
+from saliency_ros.maps.scaling import sampled_median
+from saliency_ros.motion.detector import ramp
+from saliency_ros.parameters.settings import Settings
 
 _MIN_SHARE = 0.18  # of the map's peak above its floor: anything lower is background
 _MASKED = 0.6  # a faded map, or what a bias leaves of one, is not stretched from below this
@@ -25,7 +25,16 @@ class Candidate(NamedTuple):
     strength: float
     colour: list[float]
     excited: bool  # it moves, or the bias favours it
-    sliver: bool  # it only just shows at the frame's edge
+    at_frame_edge: bool
+
+
+class Cues(NamedTuple):
+    """What priority is made from. All but the map come at the grid's size."""
+
+    saliency: Map
+    bgr: np.ndarray
+    motion: np.ndarray
+    bias: np.ndarray
 
 
 class Priority(NamedTuple):
@@ -35,16 +44,21 @@ class Priority(NamedTuple):
     labels: np.ndarray
     candidates: list[Candidate]
 
+    def best_pixels(self, shape: tuple[int, ...]) -> list[np.ndarray]:
+        """Return the candidates' centres (x, y) in an image of this shape, strongest first."""
+        scale = np.divide(shape[:2], self.grid.shape)[::-1]
+        ranked = sorted(self.candidates, key=lambda candidate: -candidate.strength)
+        return [np.add(candidate.centre, 0.5) * scale - 0.5 for candidate in ranked]
 
-def prioritise(
-    saliency: Map, motion: np.ndarray, weights: np.ndarray, bgr: np.ndarray, settings: Settings
-) -> Priority:
-    """Everything but the map comes at the grid's size."""
+
+def prioritise(cues: Cues, settings: Settings) -> Priority:
+    """Join the cues, and cut the result into candidates."""
+    saliency, bgr, motion, weights = cues
     minimum = settings.fixation.min_contrast
     contrast = resized(saliency.contrast, motion.shape)
     static = resized(saliency.values, motion.shape)
     allowed = (weights > 0).astype(np.float32)
-    floor = typical(static)
+    floor = sampled_median(static)
     static = _blur(np.maximum(static - floor, 0) * allowed)
     static /= max(float(static.max()), _MASKED * (1 - floor), 1e-6)
     # Motion needs something to see, or the place that a thing has just left would count.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from saliency_ros.jit import kernel
+from saliency_ros.base.jit import kernel
 
 MAX_REGIONS = 12
 _EXTENT = 0.45  # a region reaches down to this share of its peak

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from saliency_ros.settings import METHODS
+from saliency_ros.parameters.methods import METHODS
 
 STUDIES = ("noise", "delta", "distance", "sift", "local", "parts")
 BENCHMARKS = ("maps", "memory", "live")

@@ -6,16 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
+from saliency_ros.base.errors import InputError
+from saliency_ros.bench import speed
+from saliency_ros.bench.footage import footage
 from saliency_ros.cli.arguments import BENCHMARKS
 from saliency_ros.cli.options import warn
-from saliency_ros.errors import InputError
-from saliency_ros.evaluation import contenders, speed
+from saliency_ros.evaluation import contenders
 from saliency_ros.evaluation.datasets import open_datasets
-from saliency_ros.evaluation.footage import footage
 from saliency_ros.evaluation.tables import table
-from saliency_ros.nodes.confinement import confine
+from saliency_ros.nodes.ros.confinement import confine
+from saliency_ros.parameters.methods import METHODS
+from saliency_ros.parameters.settings import Settings
 from saliency_ros.results.folder import OutputFolder
-from saliency_ros.settings import METHODS, Settings
 
 _PLOT = "accuracy_against_time.png"
 _MAX_SIDES = (32, 80, 160, 320, 640)
@@ -37,7 +39,7 @@ def main(args: argparse.Namespace) -> int:
     if "live" in chosen and not args.only and not importlib.util.find_spec("rclpy"):
         warn('The live path is left out: it needs ROS, or pip install ".[ros]"')
     elif "live" in chosen:
-        from saliency_ros.evaluation import live
+        from saliency_ros.bench import live
 
         confine()
         print(table(live.live_times(frames, args.seconds)), flush=True)

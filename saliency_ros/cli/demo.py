@@ -16,22 +16,22 @@ from geometry_msgs.msg import PointStamped
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Header
 
+from saliency_ros.base.errors import InputError
+from saliency_ros.base.resize import reduced
+from saliency_ros.bench.player import RATE, Player
+from saliency_ros.bench.probe import Probe
 from saliency_ros.cli.options import settings_from, warn
-from saliency_ros.errors import InputError
 from saliency_ros.frames.encodings import decode
-from saliency_ros.frames.photos import is_photo, read_photo, write_photo
-from saliency_ros.frames.sources import Source, open_source
 from saliency_ros.frames.topics import nanoseconds
-from saliency_ros.maps.resize import reduced
-from saliency_ros.nodes.confinement import confine
-from saliency_ros.nodes.dds import large_frames
-from saliency_ros.nodes.messages import image_message
-from saliency_ros.nodes.player import RATE, Player
-from saliency_ros.nodes.probe import Probe
-from saliency_ros.parameter_file import parameters_text
+from saliency_ros.nodes.ros.confinement import confine
+from saliency_ros.nodes.ros.dds import large_frames
+from saliency_ros.nodes.ros.messages import image_message
+from saliency_ros.parameters.files import parameters_text
+from saliency_ros.parameters.settings import Settings
+from saliency_ros.recordings.photos import is_photo, read_photo, write_photo
+from saliency_ros.recordings.sources import Source, open_source
 from saliency_ros.results.folder import OutputFolder
 from saliency_ros.results.video import Video
-from saliency_ros.settings import Settings
 from saliency_ros.simulation.head import HeadSettings
 from saliency_ros.simulation.picture import head_picture
 from saliency_ros.simulation.scene import Scene, drawn_scene, photo_scene
@@ -149,8 +149,7 @@ def _play(probe: Probe, viewer: _Viewer, source: Source, args: argparse.Namespac
 def _messages(source: Source, repeats: int) -> Iterator[Image]:
     for item in source.items:
         try:
-            if not item.is_bias:
-                message = image_message(reduced(item.load().bgr, 1920), Header())
-                yield from itertools.repeat(message, repeats)
+            message = image_message(reduced(item.load().bgr, 1920), Header())
+            yield from itertools.repeat(message, repeats)
         except InputError as error:
             warn(f"skipped {item.name}: {error}")

@@ -3,14 +3,15 @@
 import argparse
 from dataclasses import replace
 
+from saliency_ros.base.errors import InputError
 from saliency_ros.cli.options import settings_from, warn
-from saliency_ros.errors import InputError
 from saliency_ros.evaluation import contenders, plots
 from saliency_ros.evaluation.datasets import open_datasets
 from saliency_ros.evaluation.scoring import Outcome, score_clips, score_photos
 from saliency_ros.evaluation.tables import table, write_csv
+from saliency_ros.parameters.methods import LIVE_METHODS
+from saliency_ros.parameters.settings import AttentionSettings, Settings
 from saliency_ros.results.folder import OutputFolder
-from saliency_ros.settings import LIVE_METHODS, Attention, Settings
 
 _NAMES = ("scores.csv", "skipped.csv", "scores.png", "curves.png", "contact_sheet.png")
 _CLIP_RATE = 24.0
@@ -19,7 +20,7 @@ _CLIP_RATE = 24.0
 def main(args: argparse.Namespace) -> int:
     """Score everything that was asked for in one pass over the data."""
     # Pointing asks whether the strongest target is the object, so attention must not move on.
-    settings = settings_from(args, Settings(attention=Attention(inhibition=0.0)))
+    settings = settings_from(args, Settings(attention=AttentionSettings(inhibition=0.0)))
     folder = OutputFolder(args.out, _NAMES, [args.dataset, *args.maps], args.overwrite)
     datasets, are_clips = open_datasets(args.dataset)
     defaults = list(dict.fromkeys([settings.method, *LIVE_METHODS]))

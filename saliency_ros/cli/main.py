@@ -5,10 +5,10 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from saliency_ros.base.errors import InputError
+from saliency_ros.base.thread_pools import limit_thread_pools
 from saliency_ros.cli.arguments import argument_parser
 from saliency_ros.cli.signals import on_stop
-from saliency_ros.errors import InputError
-from saliency_ros.thread_pools import limit_thread_pools
 
 _EXTRAS = {"demo": "ros", "soak": "ros", "bench": "ros,eval", "eval": "eval"}
 

@@ -5,10 +5,10 @@ import sys
 
 from tqdm import tqdm
 
-from saliency_ros.errors import InputError
-from saliency_ros.parameter_file import read_parameters, scalar
-from saliency_ros.parameters import belongs_to_ros, updated
-from saliency_ros.settings import Settings
+from saliency_ros.base.errors import InputError
+from saliency_ros.parameters.definitions import belongs_to_ros, updated
+from saliency_ros.parameters.files import read_parameters, scalar
+from saliency_ros.parameters.settings import Settings
 
 
 def settings_from(args: argparse.Namespace, defaults: Settings) -> Settings:

@@ -7,14 +7,14 @@ from contextlib import ExitStack
 
 from tqdm import tqdm
 
+from saliency_ros.attention.pipeline import Pipeline, Result
+from saliency_ros.base.errors import InputError
 from saliency_ros.cli.options import settings_from, warn
 from saliency_ros.cli.signals import on_stop
-from saliency_ros.errors import InputError
-from saliency_ros.frames.sources import Source, open_source
-from saliency_ros.pipeline import Pipeline, Result
+from saliency_ros.parameters.settings import Settings
+from saliency_ros.recordings.sources import Source, open_source
 from saliency_ros.results.folder import OutputFolder
 from saliency_ros.results.recorder import NAMES, Recorder
-from saliency_ros.settings import Settings
 
 
 def main(args: argparse.Namespace) -> int:
@@ -27,7 +27,7 @@ def main(args: argparse.Namespace) -> int:
         source = open_source(args.input, stack, args.topic, args.fps)
         signals.enter_context(on_stop(lambda *_: counts.update(["signals"])))
         recorder = None
-        for index, name, result, with_lgoh in _results(source, settings, counts):
+        for index, name, result in _results(source, settings, counts):
             recorder = recorder or Recorder(
                 folder,
                 settings,
@@ -36,7 +36,7 @@ def main(args: argparse.Namespace) -> int:
                 maps=args.save_maps,
                 mcap=args.save_bag,
             )
-            recorder.add(index, name if source.photos else "", result, with_lgoh)
+            recorder.add(index, name if source.photos else "", result)
             counts.update(frames=1, fixations=int(result.fixation is not None))
     for problem in source.problems:
         warn(problem)
@@ -51,27 +51,22 @@ def main(args: argparse.Namespace) -> int:
 
 def _results(
     source: Source, settings: Settings, counts: Counter[str]
-) -> Iterator[tuple[int, str, Result, bool]]:
-    """Yield each good frame's index, name and result, and whether LGOH is due on it."""
-    pipeline, index, note = Pipeline(), -1, ""
+) -> Iterator[tuple[int, str, Result]]:
+    """Yield each good frame's index, name and result."""
+    pipeline, note = Pipeline(), ""
     with tqdm(total=source.count, unit="frame", leave=False, mininterval=0.5) as progress:
-        for item in source.items:
+        for index, item in enumerate(source.items):
             if counts["signals"]:
                 return
-            index += not item.is_bias
-            progress.update(not item.is_bias)
+            progress.update()
             try:
-                frame = item.load()
-                if item.is_bias:
-                    pipeline.set_bias(frame.bgr, frame.stamp)
-                    continue
                 pipeline = pipeline if source.sequence else Pipeline()
-                result = pipeline.step(frame, settings)
+                result = pipeline.step(item.load(), settings, source.inbox.steering())
             except InputError as error:
                 counts["skipped"] += 1
                 named = item.name in str(error)
                 warn(f"skipped {error}" if named else f"skipped {item.name}: {error}")
                 continue
-            if result.camera_note not in ("", note):
-                warn(note := result.camera_note)
-            yield index, item.name, result, pipeline.lgoh_is_due(settings)
+            if result.frame.note not in ("", note):
+                warn(note := result.frame.note)
+            yield index, item.name, result

@@ -3,13 +3,13 @@
 import argparse
 from collections.abc import Iterator
 
+from saliency_ros.bench import faults
+from saliency_ros.bench.findings import Finding
+from saliency_ros.bench.footage import Frames, footage
+from saliency_ros.bench.network import network
+from saliency_ros.bench.probe import Probe
 from saliency_ros.cli.arguments import FAULTS
-from saliency_ros.evaluation import faults
-from saliency_ros.evaluation.findings import Finding
-from saliency_ros.evaluation.footage import Frames, footage
-from saliency_ros.evaluation.network import network
-from saliency_ros.nodes.confinement import confine
-from saliency_ros.nodes.probe import Probe
+from saliency_ros.nodes.ros.confinement import confine
 
 
 def main(args: argparse.Namespace) -> int:

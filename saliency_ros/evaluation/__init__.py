@@ -1,1 +1,1 @@
-"""Data sets, measures, reports, benchmarks and the soak run."""
+"""Accuracy on data sets."""

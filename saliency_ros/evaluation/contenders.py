@@ -9,16 +9,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from saliency_ros.base.resize import reduced, resized
 from saliency_ros.evaluation.datasets import ByStem, Sample
 from saliency_ros.maps import saliency_filters as filters
+from saliency_ros.maps.compute import compute_map
 from saliency_ros.maps.figure_ground import PARTS, figure_ground
 from saliency_ros.maps.lab import to_lab
 from saliency_ros.maps.lgoh import GLOBAL_SIDE, SCALES, saturated
-from saliency_ros.maps.methods import compute_map
-from saliency_ros.maps.resize import reduced, resized
 from saliency_ros.maps.superpixels import superpixels
-from saliency_ros.parameters import updated
-from saliency_ros.settings import Settings
+from saliency_ros.parameters.definitions import updated
+from saliency_ros.parameters.settings import Settings
 
 Contender = Callable[[Sample], np.ndarray]  # returns a map in any units, at any size
 FINE_GRAINED, SPECTRAL_RESIDUAL = "OpenCV fine-grained", "OpenCV spectral residual"

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saliency_ros.errors import InputError
-from saliency_ros.frames.photos import natural_order, photos_in, read_photo
-from saliency_ros.maps.resize import reduced
+from saliency_ros.base.errors import InputError
+from saliency_ros.base.resize import reduced
+from saliency_ros.recordings.photos import natural_order, photos_in, read_photo
 
 NSS_SIDE = 400  # photos with fixations are scored at this longer side
 

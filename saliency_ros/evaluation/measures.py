@@ -8,12 +8,12 @@ import numpy as np
 import py_sod_metrics as sod
 from skimage import filters
 
-from saliency_ros.attention.priority import prioritise
+from saliency_ros.attention.pipeline import grid_shape
+from saliency_ros.attention.priority import Cues, prioritise
+from saliency_ros.base.resize import resized
 from saliency_ros.evaluation.datasets import Sample
-from saliency_ros.maps.methods import Map
-from saliency_ros.maps.resize import resized
-from saliency_ros.pipeline import grid_shape
-from saliency_ros.settings import Settings
+from saliency_ros.maps.compute import Map
+from saliency_ros.parameters.settings import Settings
 
 BETA_SQUARED = 0.3
 NSS_BLUR = 10  # pixels
@@ -44,11 +44,8 @@ def points_at(grey: np.ndarray, mask: np.ndarray) -> bool:
     shape, values = grid_shape(grey.shape), grey * np.float32(1 / 255)
     saliency = Map(values, 100 * resized(values, shape))
     still, colours = np.zeros(shape, np.float32), np.zeros((*shape, 3), np.uint8)
-    candidates = prioritise(saliency, still, still + 1, colours, Settings()).candidates
-    if not candidates:
-        return False
-    x, y = np.add(candidates[0].centre, 0.5) * np.divide(mask.shape, shape)[::-1]
-    return bool(mask[int(y), int(x)])
+    best = prioritise(Cues(saliency, colours, still, still + 1), Settings()).best_pixels(mask.shape)
+    return bool(best and mask[round(best[0][1]), round(best[0][0])])
 
 
 class Scores:

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from saliency_ros.errors import InputError
+from saliency_ros.attention.pipeline import Pipeline
+from saliency_ros.base.errors import InputError
+from saliency_ros.base.resize import reduced
 from saliency_ros.evaluation.contenders import Contender
 from saliency_ros.evaluation.datasets import Dataset, Sample, halved
 from saliency_ros.evaluation.measures import Scores, as_grey, points_at
-from saliency_ros.frames.arrays import Frame
-from saliency_ros.maps.resize import reduced
-from saliency_ros.pipeline import Pipeline
-from saliency_ros.settings import Settings
+from saliency_ros.frames.frame import Frame
+from saliency_ros.parameters.settings import Settings
 
 _EXAMPLES = 8  # images on the contact sheet
 

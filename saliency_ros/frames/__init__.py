@@ -1,1 +1,1 @@
-"""Getting 8-bit BGR frames out of messages, arrays, bags, videos and folders."""
+"""A message or an array in, a checked frame out."""

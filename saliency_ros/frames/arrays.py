@@ -1,24 +1,12 @@
 """A frame, and any image array as the 8-bit BGR that the methods read."""
 
-from typing import Any, NamedTuple
-
 import cv2
 import numpy as np
 
-from saliency_ros.errors import InputError
+from saliency_ros.base.errors import InputError
 
 MAX_SIDE = 16384
 MAX_PIXELS = 2**26  # twice an 8K frame, and above a 64-megapixel photo
-
-
-class Frame(NamedTuple):
-    """8-bit BGR, its stamp in nanoseconds, and the camera's latest CameraInfo, if it has one."""
-
-    bgr: np.ndarray
-    stamp: int = 0
-    info: Any = None
-    rectified: bool = False
-    frame_id: str = "camera"
 
 
 def check_size(width: int, height: int) -> None:

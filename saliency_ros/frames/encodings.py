@@ -11,9 +11,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from saliency_ros.errors import InputError
-from saliency_ros.frames.arrays import Frame, check_size, convert, to_8_bit, to_bgr
-from saliency_ros.frames.topics import nanoseconds
+from saliency_ros.base.errors import InputError
+from saliency_ros.frames.arrays import check_size, convert, to_8_bit, to_bgr
 
 
 class _Packed(NamedTuple):
@@ -54,11 +53,6 @@ _BT601 = np.array(
 )
 
 ENCODINGS = (*_PACKED, *_HALF_CHROMA, "nv24")
-
-
-def frame_in(message: Any, info: Any, rectified: bool) -> Frame:
-    """Decode a message, and add its header and its camera's calibration."""
-    return Frame(decode(message), nanoseconds(message), info, rectified, message.header.frame_id)
 
 
 def decode(message: Any) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from saliency_ros.errors import InputError
+from saliency_ros.base.errors import InputError
 
 _FRAMES = 30  # without one from the followed camera, after which it counts as gone
 
@@ -13,6 +13,10 @@ class OneCamera:
     def __init__(self) -> None:
         self._recent: deque[str] = deque(maxlen=_FRAMES)
         self._followed: str | None = None
+
+    def saw(self, frame_id: str) -> bool:
+        """Tell whether a recent image had this frame_id."""
+        return frame_id in self._recent
 
     def admit(self, frame_id: str) -> None:
         """Refuse the other camera's frames, which would swing attention from view to view."""

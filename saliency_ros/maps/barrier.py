@@ -4,7 +4,7 @@ import numpy as np
 from numpy import float32 as f32
 from numpy import uint64 as u64
 
-from saliency_ros.jit import kernel
+from saliency_ros.base.jit import kernel
 
 SCANS = 3
 

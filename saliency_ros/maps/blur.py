@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import uint64 as u64
 
-from saliency_ros.jit import inline, kernel
+from saliency_ros.base.jit import inline, kernel
 
 
 @inline

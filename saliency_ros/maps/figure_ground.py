@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 from numpy import float32 as f32
 
+from saliency_ros.base.resize import reduced, resized
 from saliency_ros.maps.barrier import barrier_distance
 from saliency_ros.maps.lab import to_lab
 from saliency_ros.maps.rcs import rcs
-from saliency_ros.maps.resize import reduced, resized
 from saliency_ros.maps.superpixels import (
     Superpixels,
     colour_spread,

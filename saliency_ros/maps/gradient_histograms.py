@@ -5,24 +5,24 @@ import numpy as np
 from numpy import float32 as f32
 from numpy import uint64 as u64
 
-from saliency_ros.jit import kernel, plain
-from saliency_ros.settings import Lgoh
+from saliency_ros.base.jit import contiguous, kernel
+from saliency_ros.parameters.settings import LgohSettings
 
 # Added to each histogram's length, in Lab units a pixel: flat areas give 0 instead of 0/0.
 FLAT = 0.5
 
 
-def stride_for(settings: Lgoh) -> int:
+def stride_for(settings: LgohSettings) -> int:
     """Return how far apart histograms may lie: the narrowest Gaussian's σ."""
     return max(1, int(settings.radius / settings.rings / 2 + 0.5))
 
 
-def local_saliency(channel: np.ndarray, settings: Lgoh, stride: int) -> np.ndarray:
+def local_saliency(channel: np.ndarray, settings: LgohSettings, stride: int) -> np.ndarray:
     """Return eq. 4 for one Lab channel, at every `stride`-th pixel.
 
     Sums and squares are gathered ring by ring; the N·M·K descriptor itself is never built.
     """
-    orientations = _orientation_maps(plain(channel, f32), settings.bins, stride)
+    orientations = _orientation_maps(contiguous(channel, f32), settings.bins, stride)
     means = np.zeros_like(orientations)
     squares, total = np.zeros((2, *orientations.shape[1:]), f32)
     angles = 2 * np.pi * np.arange(settings.points) / settings.points

@@ -8,7 +8,7 @@ with their leading factors folded into constants, which saves multiplications.
 import numpy as np
 from numpy import float32 as f32
 
-from saliency_ros.jit import inline, kernel, plain
+from saliency_ros.base.jit import contiguous, inline, kernel
 
 UNIT = 128  # steps to one Lab unit in 16-bit form; any difference of two colours still fits
 
@@ -63,7 +63,7 @@ def convert_run(bgr: np.ndarray, xyz: np.ndarray, lab: np.ndarray) -> None:
 def to_lab(bgr: np.ndarray) -> np.ndarray:
     """Convert an 8-bit BGR image to float32 planes of shape (3, H, W)."""
     lab = np.empty((3, *bgr.shape[:2]), f32)
-    _convert_rows(plain(bgr, np.uint8).reshape(len(bgr), -1), lab)
+    _convert_rows(contiguous(bgr, np.uint8).reshape(len(bgr), -1), lab)
     return lab
 
 

@@ -2,19 +2,19 @@
 
 import numpy as np
 
+from saliency_ros.base.resize import fitted, reduced, resized
 from saliency_ros.maps.gradient_histograms import local_saliency, stride_for
 from saliency_ros.maps.lab import to_lab
-from saliency_ros.maps.resize import fitted, reduced, resized
 from saliency_ros.maps.saliency_filters import COMPACTNESS, SIGMA_EDGE, TUNED, saliency_filters
 from saliency_ros.maps.superpixels import superpixels
 from saliency_ros.maps.upsampling import upsample
-from saliency_ros.settings import Lgoh
+from saliency_ros.parameters.settings import LgohSettings
 
 SCALES = (400, 252, 159, 100, 63, 40)  # superpixels, from the finest scale to the coarsest
 GLOBAL_SIDE = 160  # the longer side at the finest scale
 
 
-def lgoh(bgr: np.ndarray, settings: Lgoh) -> np.ndarray:
+def lgoh(bgr: np.ndarray, settings: LgohSettings) -> np.ndarray:
     """Return the fourth root of eq. 9, whose own fourth power would leave little in 8 bits."""
     lab = to_lab(bgr)
     channels = _global_saliency(bgr, lab)

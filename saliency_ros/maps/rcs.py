@@ -11,8 +11,8 @@ from numpy import float32 as f32
 from numpy import int16 as i16
 from numpy import uint64 as u64
 
-from saliency_ros.jit import inline, kernel, plain
-from saliency_ros.maps.bands import in_bands
+from saliency_ros.base.bands import in_bands
+from saliency_ros.base.jit import contiguous, inline, kernel
 from saliency_ros.maps.blur import blur_row
 from saliency_ros.maps.lab import UNIT, convert_run
 from saliency_ros.maps.rcs_grid import LEVELS, WEIGHT_UNIT, surround_grid
@@ -22,7 +22,7 @@ _TO_LAB = f32(2**16 / (UNIT * WEIGHT_UNIT))
 
 def rcs(bgr: np.ndarray, threads: int = 1) -> np.ndarray:
     """Return each pixel's contrast with the rest of the image, weighted by 1/r, in Lab units."""
-    bgr = plain(bgr, np.uint8)
+    bgr = contiguous(bgr, np.uint8)
     levels, weights, cell = surround_grid(bgr)
     contrast = _aligned(*bgr.shape[:2])
     in_bands(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as f32
 
-from saliency_ros.jit import kernel
+from saliency_ros.base.jit import kernel
 from saliency_ros.maps.blur import blur_row
 from saliency_ros.maps.lab import UNIT, convert_run
 

@@ -4,15 +4,15 @@ import cv2
 import numpy as np
 from numpy import uint64 as u64
 
-from saliency_ros.errors import InputError
-from saliency_ros.jit import inline, kernel, plain
+from saliency_ros.base.errors import InputError
+from saliency_ros.base.jit import contiguous, inline, kernel
 from saliency_ros.maps.lab import to_lab
-from saliency_ros.settings import Sampled
+from saliency_ros.parameters.settings import SampledSettings
 
 MAX_PAIRS = 4 * 10**9  # per channel: the paper's Δ on a 1920×1080 frame
 
 
-def rcs_sampled(bgr: np.ndarray, settings: Sampled) -> np.ndarray:
+def rcs_sampled(bgr: np.ndarray, settings: SampledSettings) -> np.ndarray:
     """Return the norm of the three channels' median-filtered sums. Cost is quadratic in pixels."""
     height, width = bgr.shape[:2]
     delta1, delta2 = (max(1, round(d * height * width)) for d in (settings.delta1, settings.delta2))
@@ -25,7 +25,7 @@ def rcs_sampled(bgr: np.ndarray, settings: Sampled) -> np.ndarray:
     keypoints = _keypoints(bgr) if settings.receptors == "sift" else []
     squares = np.zeros((height, width), np.float32)
     for channel in to_lab(cv2.GaussianBlur(bgr, (settings.gaussian,) * 2, 0)):
-        receptors = plain(random.choice(keypoints or height * width, delta1), np.int64)
+        receptors = contiguous(random.choice(keypoints or height * width, delta1), np.int64)
         seed = int(random.randint(2**31))
         sums = _accumulate(channel, receptors, delta2, seed, settings.distance_weighting)
         squares += _median(sums, settings.median) ** 2

@@ -4,8 +4,8 @@ import numpy as np
 from numpy import float32 as f32
 from numpy import uint64 as u64
 
-from saliency_ros.jit import kernel
-from saliency_ros.maps.bands import in_bands
+from saliency_ros.base.bands import in_bands
+from saliency_ros.base.jit import kernel
 
 _CELLS = 80  # along the longer side of the coarse lattice
 
@@ -20,7 +20,7 @@ def normalise(raw: np.ndarray, cells: np.ndarray, top: float, threads: int = 1) 
     in_bands(lambda first, end: _stretch(raw[first:end], low, gain, top), raw.shape, threads)
 
 
-def typical(grid: np.ndarray) -> float:
+def sampled_median(grid: np.ndarray) -> float:
     """Return the median of every third cell each way."""
     values = grid[::3, ::3].flatten()
     values.partition(len(values) // 2)
@@ -33,7 +33,7 @@ def visibility(contrast: np.ndarray, minimum: float) -> float:
     Noise and an even texture have contrast too, but nothing in them rises above the rest.
     """
     peak = float(contrast.max())
-    seen = min(peak, 1.25 * (peak - typical(contrast)))
+    seen = min(peak, 1.25 * (peak - sampled_median(contrast)))
     return 1.0 if seen >= minimum else max(2 * seen / minimum - 1, 0) ** 2
 
 

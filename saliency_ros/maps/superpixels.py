@@ -7,7 +7,7 @@ import numpy as np
 from numpy import float32 as f32
 from numpy import uint64 as u64
 
-from saliency_ros.jit import kernel, plain
+from saliency_ros.base.jit import contiguous, kernel
 
 
 class Superpixels(NamedTuple):
@@ -33,7 +33,7 @@ def superpixels(lab: np.ndarray, count: int, compactness: float, rounds: int = 4
     seed_y, seed_x = np.arange(height) * rows // height, np.arange(width) * columns // width
     labels = (seed_y[:, None] * columns + seed_x).astype(np.int32)
     centres = np.zeros((6, rows * columns), f32)
-    lab = plain(lab, f32)
+    lab = contiguous(lab, f32)
     _recentre(lab, labels, centres)
     for _ in range(rounds):
         _assign(lab, centres, spacing, (compactness / spacing) ** 2, labels)

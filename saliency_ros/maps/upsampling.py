@@ -4,7 +4,7 @@ import numpy as np
 from numpy import float32 as f32
 from numpy import uint64 as u64
 
-from saliency_ros.jit import kernel, plain
+from saliency_ros.base.jit import contiguous, kernel
 
 
 def upsample(
@@ -15,11 +15,11 @@ def upsample(
     A pixel takes the mean of the elements within `reach` cells, weighted by a tent in position
     and by (1 + Δ²/σ²)⁻² in colour, so the result's edges are the guide's.
     """
-    source = plain(np.concatenate([colours, values]), f32)
+    source = contiguous(np.concatenate([colours, values]), f32)
     rows, row_weights = _taps(source.shape[1], guide.shape[1], reach)
     columns, column_weights = _taps(source.shape[2], guide.shape[2], reach)
     return _blend(
-        source, plain(guide, f32), float(sigma), rows, row_weights, columns, column_weights
+        source, contiguous(guide, f32), float(sigma), rows, row_weights, columns, column_weights
     )
 
 

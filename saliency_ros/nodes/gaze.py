@@ -11,13 +11,13 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from saliency_ros.attention.gaze import Gaze, Move
-from saliency_ros.attention.gaze_settings import GazeSettings, may_be_a_limit
-from saliency_ros.errors import InputError
+from saliency_ros.base.errors import InputError
 from saliency_ros.frames.topics import nanoseconds
-from saliency_ros.nodes.diagnostics import Diagnostics, Trouble
-from saliency_ros.nodes.settings import LiveSettings
-from saliency_ros.parameters import definitions, unknown
+from saliency_ros.head.gaze import Gaze, Move
+from saliency_ros.nodes.ros.diagnostics import Diagnostics, Trouble
+from saliency_ros.nodes.ros.settings import LiveSettings
+from saliency_ros.parameters.definitions import definitions, unknown
+from saliency_ros.parameters.gaze_settings import GazeSettings, may_be_a_limit
 
 
 class GazeNode(Node):
@@ -26,9 +26,9 @@ class GazeNode(Node):
     def __init__(self) -> None:
         super().__init__("gaze")
         self._settings = LiveSettings(self, GazeSettings())
-        slips = filter(may_be_a_limit, self._settings.strangers)
+        slips = filter(may_be_a_limit, self._settings.unknown_names)
         misspelt = [unknown(name, definitions(GazeSettings)) for name in slips]
-        if causes := misspelt + self._settings.astray:
+        if causes := misspelt + self._settings.misaddressed:
             raise InputError(f"the head could move without a limit: {'; '.join(causes)}")
         self._gaze, self._commands = Gaze(), 0
         self._publisher = self.create_publisher(JointTrajectory, "joint_trajectory", 1)

@@ -1,8 +1,8 @@
 """The life of a node's process. Slow imports wait until signals are handled."""
 
 import faulthandler
-import importlib
 import os
+import pkgutil
 import signal
 import sys
 import tempfile
@@ -10,17 +10,16 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from saliency_ros.errors import InputError
-from saliency_ros.nodes.dds import large_frames
-from saliency_ros.nodes.discovery import prompt_discovery
-from saliency_ros.thread_pools import limit_thread_pools
+from saliency_ros.base.errors import InputError
+from saliency_ros.base.thread_pools import limit_thread_pools
+from saliency_ros.nodes.ros.dds import large_frames
 
 _STUCK = 10  # seconds
 NODES = {
-    "saliency": "SaliencyNode",
-    "gaze": "GazeNode",
-    "sim_head": "SimHeadNode",
-    "echo": "EchoNode",
+    "saliency": "nodes.saliency:SaliencyNode",
+    "gaze": "nodes.gaze:GazeNode",
+    "sim_head": "nodes.sim_head:SimHeadNode",
+    "echo": "bench.echo:EchoNode",
 }
 
 
@@ -45,11 +44,11 @@ def run(name: str) -> NoReturn:
     limit_thread_pools()
     from rclpy.executors import SingleThreadedExecutor
 
-    kind = getattr(importlib.import_module(f"saliency_ros.nodes.{name}"), NODES[name])
+    kind = pkgutil.resolve_name(f"saliency_ros.{NODES[name]}")
     signalled: list[bool] = []
     _on_signal(lambda: signalled.append(True))
     try:
-        with large_frames(), prompt_discovery():
+        with large_frames():
             start_ros()
             node = kind()
     except (InputError, RuntimeError) as error:  # RuntimeError: rcl's own refusal of arguments
@@ -69,8 +68,8 @@ def run(name: str) -> NoReturn:
 
 def _plainer(error: Exception) -> Exception:
     """Return our own account of a parameter file that rcl has refused, which names the cause."""
-    from saliency_ros.nodes.settings import parameter_files
-    from saliency_ros.parameter_file import read_sections
+    from saliency_ros.nodes.ros.settings import parameter_files
+    from saliency_ros.parameters.files import read_sections
 
     try:
         for path in parameter_files():
@@ -96,7 +95,7 @@ def _watch(node: Any) -> None:
     Fast DDS (2.6 to 3.2 at least) can loop for ever in `take`, holding the GIL, when a reliable
     sender gives up on a frame that has partly arrived. Only faulthandler's thread still runs then.
     """
-    from saliency_ros.nodes.diagnostics import steady_timer
+    from saliency_ros.nodes.ros.diagnostics import steady_timer
 
     steady_timer(node, 1.0, lambda: faulthandler.dump_traceback_later(_STUCK, exit=True))
     faulthandler.dump_traceback_later(_STUCK, exit=True)

@@ -4,29 +4,26 @@ import time
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
 from geometry_msgs.msg import PointStamped
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from saliency_ros.errors import InputError
-from saliency_ros.frames.encodings import decode, frame_in
-from saliency_ros.frames.topics import nanoseconds
-from saliency_ros.jit import compiled_kernels
+from saliency_ros.attention.pipeline import Pipeline, Result, warm_up
+from saliency_ros.base.errors import InputError
+from saliency_ros.base.jit import compiled_kernels
 from saliency_ros.nodes import READY
-from saliency_ros.nodes.camera_input import CameraInput
-from saliency_ros.nodes.diagnostics import Diagnostics, Trouble, steady_timer
-from saliency_ros.nodes.health import SILENCE, Health
-from saliency_ros.nodes.matching import MatchingSubscription, overridable
-from saliency_ros.nodes.messages import image_message, point_message
-from saliency_ros.nodes.settings import LiveSettings
-from saliency_ros.nodes.worker import NewestWorker
-from saliency_ros.pipeline import Pipeline, lgoh_image, warm_up
+from saliency_ros.nodes.ros.camera_input import CameraInput
+from saliency_ros.nodes.ros.diagnostics import Diagnostics, Trouble, steady_timer
+from saliency_ros.nodes.ros.health import SILENCE, Health
+from saliency_ros.nodes.ros.matching import MatchingSubscription, overridable
+from saliency_ros.nodes.ros.messages import image_message, point_message
+from saliency_ros.nodes.ros.settings import LiveSettings
+from saliency_ros.nodes.ros.worker import NewestWorker
+from saliency_ros.parameters.settings import Settings
 from saliency_ros.results import outputs
 from saliency_ros.results.overlay import Overlay
-from saliency_ros.settings import Settings
 
 
 class _Arrival(NamedTuple):
@@ -40,14 +37,14 @@ class SaliencyNode(Node):
     def __init__(self) -> None:
         super().__init__("saliency")
         self._worker = NewestWorker("saliency", self._process, self._failed)
-        self._lgoh_worker = NewestWorker("lgoh", self._process_lgoh, self._failed)
+        self._slow_worker = NewestWorker("slow maps", self._publish_slow_maps, self._failed)
         self._settings = LiveSettings(self, Settings())
         self._pipeline, self._overlay, self._health = Pipeline(), Overlay(), Health()
         self._warm, self._camera_source = False, "none yet"
         self._outputs = {
             topic: self._advertise(PointStamped, topic, 10) for topic in outputs.POINT_TOPICS
         }
-        for topic in (*outputs.IMAGE_TOPICS, outputs.LGOH_TOPIC):
+        for topic in (*outputs.IMAGE_TOPICS, *outputs.SLOW_TOPICS.values()):
             self._outputs[topic] = self._advertise(Image, topic, 2)
         self._diagnostics = Diagnostics(self, self._report)
         self._camera = CameraInput(self, self._settings.value.image_transport, self._on_frame)
@@ -59,7 +56,7 @@ class SaliencyNode(Node):
     def destroy_node(self) -> None:
         """Stop the workers first, or they would report the closed publishers as failures."""
         self._worker.close()
-        self._lgoh_worker.close()
+        self._slow_worker.close()
         super().destroy_node()
 
     def _advertise(self, kind: Any, topic: str, depth: int) -> Any:
@@ -80,7 +77,7 @@ class SaliencyNode(Node):
 
     def _on_bias(self, message: Image) -> None:
         try:
-            self._pipeline.set_bias(decode(message), nanoseconds(message))
+            self._camera.inbox.add_bias(message)
         except InputError as error:
             self._complain(Trouble("bias", f"refused a bias image on {self._bias.topic}: {error}"))
 
@@ -91,8 +88,8 @@ class SaliencyNode(Node):
             return
         message, settings, camera = arrival.message, self._settings.value, self._camera
         try:
-            frame = frame_in(message, camera.info, camera.rectified)
-            result = self._pipeline.step(frame, settings)
+            frame = camera.inbox.frame(message, camera.rectified)
+            result = self._pipeline.step(frame, settings, camera.inbox.steering())
         except InputError as error:
             self._health.count("refused")
             self._complain(Trouble("refused", f"refused a frame on {camera.images.topic}: {error}"))
@@ -105,17 +102,19 @@ class SaliencyNode(Node):
         for topic, make in outputs.images(result, self._overlay).items():
             if self._outputs[topic].get_subscription_count():
                 self._outputs[topic].publish(image_message(make(), message.header))
-        if self._pipeline.lgoh_is_due(settings):
-            self._lgoh_worker.submit((frame.bgr, message.header))
-        self._camera_source = "camera.horizontal_fov" if frame.info is None else "CameraInfo"
-        if result.camera_note:
-            self._complain(Trouble("camera", result.camera_note))
+        if result.slow_maps:
+            self._slow_worker.submit((result, message.header))
+        self._camera_source = "CameraInfo" if frame.camera else "camera.horizontal_fov"
+        if frame.note:
+            self._complain(Trouble("camera", frame.note))
 
-    def _process_lgoh(self, job: tuple[np.ndarray, Header]) -> None:
-        (bgr, header), publisher = job, self._outputs[outputs.LGOH_TOPIC]
-        if publisher.get_subscription_count():
-            publisher.publish(image_message(lgoh_image(bgr, self._settings.value), header))
-            self._health.count("lgoh")
+    def _publish_slow_maps(self, job: tuple[Result, Header]) -> None:
+        result, header = job
+        for method, make in result.slow_maps.items():
+            publisher = self._outputs[outputs.SLOW_TOPICS[method]]
+            if publisher.get_subscription_count():
+                publisher.publish(image_message(make(), header))
+                self._health.count(method)
 
     def _warm_up(self) -> None:
         try:

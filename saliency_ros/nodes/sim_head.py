@@ -10,12 +10,12 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory
 
-from saliency_ros.attention.gaze import Move
-from saliency_ros.attention.gaze_settings import GazeSettings
-from saliency_ros.frames.photos import read_photo
-from saliency_ros.nodes.diagnostics import steady_timer
-from saliency_ros.nodes.messages import image_message
-from saliency_ros.nodes.settings import LiveSettings
+from saliency_ros.head.gaze import Move
+from saliency_ros.nodes.ros.diagnostics import steady_timer
+from saliency_ros.nodes.ros.messages import image_message
+from saliency_ros.nodes.ros.settings import LiveSettings
+from saliency_ros.parameters.gaze_settings import GazeSettings
+from saliency_ros.recordings.photos import read_photo
 from saliency_ros.simulation.head import Head, HeadSettings
 from saliency_ros.simulation.scene import Scene, drawn_scene, photo_scene
 

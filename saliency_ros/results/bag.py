@@ -10,7 +10,7 @@ import numpy as np
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from saliency_ros.pipeline import Result
+from saliency_ros.attention.pipeline import Result
 from saliency_ros.results.folder import OutputFolder
 
 NAME = "topics"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from saliency_ros.errors import InputError
+from saliency_ros.base.errors import InputError
 
 _LIST = ".saliency-files"  # what was written here, one JSON string a line
 

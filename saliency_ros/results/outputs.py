@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from saliency_ros.pipeline import Result
+from saliency_ros.attention.pipeline import Result
+from saliency_ros.parameters.settings import Settings
 from saliency_ros.results.overlay import Overlay
-from saliency_ros.settings import Settings
 
 POINT_TOPICS = ("saliency/fixation", "saliency/fixation_pixel", "saliency/shift")
 IMAGE_TOPICS = ("saliency/map", "saliency/priority", "saliency/overlay")
-LGOH_TOPIC = "saliency/lgoh/map"
+SLOW_TOPICS = {"lgoh": "saliency/lgoh/map"}  # by method
 
 
 def points(result: Result, settings: Settings) -> dict[str, Iterable[float]]:

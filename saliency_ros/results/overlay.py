@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from saliency_ros.attention.pipeline import Result
 from saliency_ros.frames.arrays import convert
-from saliency_ros.pipeline import Result
 
 _TRAIL = 6  # targets
 _TRAIL_SECONDS = 5.0

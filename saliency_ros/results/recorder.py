@@ -4,21 +4,21 @@ import csv
 from contextlib import ExitStack
 from pathlib import Path
 
-from saliency_ros.attention.camera import yaw_pitch
-from saliency_ros.frames.photos import write_photo
-from saliency_ros.parameter_file import parameters_text
-from saliency_ros.pipeline import Result, lgoh_image
+from saliency_ros.attention.pipeline import Result
+from saliency_ros.geometry.rotations import yaw_pitch
+from saliency_ros.parameters.files import parameters_text
+from saliency_ros.parameters.settings import Settings
+from saliency_ros.recordings.photos import write_photo
 from saliency_ros.results import bag, outputs
 from saliency_ros.results.folder import OutputFolder, as_text
 from saliency_ros.results.overlay import Overlay
 from saliency_ros.results.scanpath import ScanPath, photo_scanpath
 from saliency_ros.results.video import Video
-from saliency_ros.settings import Settings
 
 COLUMNS = ("frame", "stamp", "u", "v", "strength", "yaw", "pitch", "shift", "photo")
 NAMES = (
     *("fixations.csv", "params.yaml", "overlay.mp4", "scanpath.png"),
-    *("maps", "lgoh", "overlays", "scanpaths", bag.NAME),
+    *("maps", *outputs.SLOW_TOPICS, "overlays", "scanpaths", bag.NAME),
 )
 
 
@@ -49,7 +49,7 @@ class Recorder:
         if self._bag:
             stack.callback(self._bag.close)
 
-    def add(self, index: int, photo: str, result: Result, with_lgoh: bool) -> None:
+    def add(self, index: int, photo: str, result: Result) -> None:
         """Write frame `index`, which is the file `photo` if that is not empty."""
         self._rows.writerow([index, *_cells(result), as_text(photo)])
         stem = self._stem(photo) if photo else f"{index:06d}"
@@ -63,20 +63,18 @@ class Recorder:
         else:
             write_photo(self._folder.claim(f"overlays/{stem}.jpg"), overlay)
             write_photo(self._folder.claim(f"scanpaths/{stem}.jpg"), photo_scanpath(result))
-        wanted = with_lgoh and (self._maps or self._bag)
-        lgoh = lgoh_image(result.frame.bgr, self._settings) if wanted else None
         if self._maps:
             write_photo(self._folder.claim(f"maps/{stem}.png"), result.map_image())
-            if lgoh is not None:
-                write_photo(self._folder.claim(f"lgoh/{stem}.png"), lgoh)
+            for method, make in result.slow_maps.items():
+                write_photo(self._folder.claim(f"{method}/{stem}.png"), make())
         if self._bag:
             self._bag.begin(result)
             for topic, point in outputs.points(result, self._settings).items():
                 self._bag.add_point(topic, point)
             for topic, make in outputs.images(result, self._overlay).items():
                 self._bag.add_image(topic, make())
-            if lgoh is not None:
-                self._bag.add_image(outputs.LGOH_TOPIC, lgoh)
+            for method, make in result.slow_maps.items():
+                self._bag.add_image(outputs.SLOW_TOPICS[method], make())
 
     def _stem(self, photo: str) -> str:
         """Name a photo's outputs, so that cup.jpg and cup.png do not share them."""

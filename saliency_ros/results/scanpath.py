@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from saliency_ros.attention.camera import Camera, yaw_pitch
-from saliency_ros.maps.resize import reduced
-from saliency_ros.pipeline import Result
+from saliency_ros.attention.pipeline import Result
+from saliency_ros.base.resize import reduced
+from saliency_ros.geometry.camera import Camera
+from saliency_ros.geometry.rotations import yaw_pitch
 from saliency_ros.results.overlay import draw_path, draw_ring, draw_text
 
 _MAX_TARGETS = 40  # more could not be told apart
@@ -27,9 +28,7 @@ def numbered_path(image: np.ndarray, points: Sequence[Sequence[float]]) -> np.nd
 def photo_scanpath(result: Result) -> np.ndarray:
     """Show a still photo's first five targets, which attention takes in order of strength."""
     image = reduced(result.frame.bgr, _SIDE).copy()
-    scale = np.divide(image.shape[1::-1], result.priority.grid.shape[::-1])
-    candidates = sorted(result.priority.candidates, key=lambda candidate: -candidate.strength)
-    return numbered_path(image, [np.add(item.centre, 0.5) * scale - 0.5 for item in candidates[:5]])
+    return numbered_path(image, np.array(result.priority.best_pixels(image.shape)[:5]).tolist())
 
 
 class ScanPath:

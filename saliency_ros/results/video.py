@@ -8,7 +8,7 @@ import av
 import cv2
 import numpy as np
 
-from saliency_ros.maps.resize import reduced, resized
+from saliency_ros.base.resize import reduced, resized
 
 _MAX_SIDE = 1920
 _MAX_GAP = 1.0  # seconds; a longer pause in the recording is shortened to this

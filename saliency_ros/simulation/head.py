@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from saliency_ros.attention.camera import Camera
-from saliency_ros.attention.gaze import Move, head_rotation
-from saliency_ros.attention.gaze_settings import GazeSettings
-from saliency_ros.maps.resize import resized
-from saliency_ros.parameters import parameter
+from saliency_ros.base.resize import resized
+from saliency_ros.geometry.camera import Camera
+from saliency_ros.geometry.rotations import head_rotation, yaw_pitch
+from saliency_ros.head.gaze import Move
+from saliency_ros.parameters.definitions import parameter
+from saliency_ros.parameters.gaze_settings import GazeSettings
 from saliency_ros.simulation.scene import Scene
 
 _EXPOSURE = 0.008  # seconds, which blurs a saccade
@@ -57,8 +58,7 @@ class Head:
 
     def look(self) -> np.ndarray:
         """Render the present view, with motion blur and sensor noise."""
-        x, y, z = cv2.split(cv2.transform(self._rays, head_rotation(*self.joints)))
-        yaw, pitch = np.degrees(np.arctan2(-x, z)), np.degrees(np.arctan2(y, np.hypot(x, z)))
+        yaw, pitch = np.degrees(yaw_pitch(cv2.transform(self._rays, head_rotation(*self.joints))))
         where = resized(self.scene.to_pixels(yaw, pitch), self.camera.shape)
         panorama = self.scene.panorama(self.time)
         view = cv2.remap(panorama, where, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)  # type: ignore[call-overload]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from saliency_ros.maps.resize import resized
+from saliency_ros.base.resize import resized
 from saliency_ros.results.overlay import draw_text
 from saliency_ros.results.scanpath import numbered_path
 from saliency_ros.simulation.scene import Scene

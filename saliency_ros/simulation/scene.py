@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from saliency_ros.maps.resize import fitted
+from saliency_ros.base.resize import fitted
 
 PIXELS_PER_DEGREE = 10
 _SHAPE = (100 * PIXELS_PER_DEGREE, 180 * PIXELS_PER_DEGREE)

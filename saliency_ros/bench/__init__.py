@@ -1,0 +1,1 @@
+"""Speed, the soak run, and the probes that drive real nodes."""

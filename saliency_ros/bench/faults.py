@@ -1,0 +1,151 @@
+"""The soak and fault runs. Each yields what it measured, and whether that is acceptable."""
+
+import random
+import signal
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from sensor_msgs.msg import Image, JointState
+from trajectory_msgs.msg import JointTrajectory
+
+from saliency_ros.base.resize import resized
+from saliency_ros.bench.findings import Finding, answers
+from saliency_ros.bench.footage import Frames
+from saliency_ros.bench.memory import megabytes
+from saliency_ros.bench.parameter_calls import Change, ParameterCalls, random_change
+from saliency_ros.bench.player import Playback, Player, looped, messages_of
+from saliency_ros.bench.probe import NodeProcess, Probe
+from saliency_ros.frames.topics import nanoseconds
+from saliency_ros.parameters.definitions import definitions
+from saliency_ros.parameters.gaze_settings import GazeSettings
+from saliency_ros.parameters.methods import LIVE_METHODS
+from saliency_ros.parameters.settings import Settings
+
+
+def steady(probe: Probe, frames: Frames, minutes: float) -> Iterator[Finding]:
+    """Stream with LGOH and the overlay on, and compare the second tenth with the last."""
+    node, player = _started(probe, "-p", "lgoh.enabled:=true")
+    for topic in ("saliency/lgoh/map", "saliency/overlay"):
+        probe.listen(Image, topic, lambda _: None)
+    probe.wait(1.5)
+    kernels, messages = probe.status["saliency"]["compiled_kernels"], messages_of(frames)
+    parts, memory = [], []
+    for _ in range(10):
+        parts.append(player.play(looped(messages, minutes * 6)))
+        memory.append(megabytes(node.process.pid))
+    latencies = [ms for part in parts for ms in part.latencies]
+    whole = Playback(sum(part.sent for part in parts), latencies)
+    early, late, status = parts[1].latency(), parts[-1].latency(), probe.status["saliency"]
+    yield answers(f"{whole.sent} frames at 30 Hz, {status['lgoh']} LGOH maps", whole, 0.99)
+    flat, figure = memory[-1] < 1.03 * memory[1], f"{memory[1]:.0f} MB, {memory[-1]:.0f} MB"
+    yield Finding("memory, early and late", figure, flat)
+    figure = f"{early:.1f} ms, {late:.1f} ms"
+    yield Finding("median latency, early and late", figure, late < early + 2)
+    compiled = int(status["compiled_kernels"]) - int(kernels)
+    yield Finding("kernels compiled after start", str(compiled), compiled == 0)
+
+
+def flood(probe: Probe, frames: Frames) -> Iterator[Finding]:
+    """Send more than the node can do."""
+    _, player = _started(probe)
+    large = messages_of([resized(frame, (2160, 3840)) for frame in frames[:4]])
+    for what, messages, rate in (("200 Hz", messages_of(frames), 200), ("4K at 15 Hz", large, 15)):
+        calls = ParameterCalls(probe, lambda: Change("fixation.distance", 1.0))
+        yield answers(what, player.play(calls.during(looped(messages, 10, rate)), rate), 0.05, 1000)
+        yield calls.finding(f"parameter calls under {what}")
+
+
+def restart(probe: Probe, frames: Frames) -> Iterator[Finding]:
+    """Let the camera die, and come back as another."""
+    _, player = _started(probe)
+    player.play(looped(messages_of(frames), 2))
+    grey = [cv2.cvtColor(resized(frame, (600, 800)), cv2.COLOR_BGR2GRAY) for frame in frames]
+    for what, others, reliable in (
+        ("best effort, mono8, 800×600", grey, False),
+        ("reliable, bgr8", frames, True),
+    ):
+        player.close()
+        probe.wait(4)
+        cause = probe.status["saliency"]["message"].partition(" on ")[0]
+        yield Finding("status without a camera", cause, cause == "no publisher")
+        player = Player(probe, reliable)
+        player.connect()
+        yield answers(f"back as {what}", player.play(looped(messages_of(others), 4)), 0.95)
+
+
+def stall(probe: Probe, frames: Frames) -> Iterator[Finding]:
+    """Freeze the process of a reliable subscriber to the overlay."""
+    _, player = _started(probe)
+    remaps = ["-r", "__node:=stalled", "-r", "image:=saliency/overlay"]
+    remaps += ["-r", "saliency/fixation_pixel:=unused"]
+    subscriber, messages = probe.start("echo", *remaps).process, messages_of(frames)
+    player.play(looped(messages, 2))
+    subscriber.send_signal(signal.SIGSTOP)
+    try:
+        playback = player.play(looped(messages, 30))
+    finally:
+        subscriber.send_signal(signal.SIGCONT)
+    yield answers("with a frozen subscriber", playback, 0.98)
+
+
+def parameters(probe: Probe, frames: Frames) -> Iterator[Finding]:
+    """Set random values during a stream, half of them invalid."""
+    _, player = _started(probe)
+    probe.listen(Image, "saliency/lgoh/map", lambda _: None)
+    rng, messages = random.Random(0), messages_of(frames)
+    known = dict(definitions(Settings))
+    del known["image_transport"]  # no camera is on the other one
+    known["method"] = replace(known["method"], choices=LIVE_METHODS)
+    calls = ParameterCalls(probe, lambda: random_change(known, rng))
+    player.play(calls.during(looped(messages, 30)))
+    yield calls.finding("random parameter calls")
+    probe.set_parameters({name: item.default for name, item in known.items()})
+    probe.wait(2)
+    yield answers("back at the defaults", player.play(looped(messages, 4)), 0.98)
+    failures = probe.status["saliency"]["failures"]
+    yield Finding("worker failures", failures, failures == "0")
+
+
+def worker(probe: Probe, frames: Frames) -> Iterator[Finding]:
+    """Break an OpenCV function that only the overlay calls, which stands in for any bug."""
+    fault = "import cv2, runpy, sys; del cv2.applyColorMap; sys.argv = sys.argv[3:]; "
+    fault += "runpy.run_module(sys.argv[0], run_name='__main__')"
+    node, player = probe.start("saliency", prefix=(sys.executable, "-c", fault)), Player(probe)
+    probe.listen(Image, "saliency/overlay", lambda _: None)
+    player.connect()
+    playback = player.play(looped(messages_of(frames), 3))
+    status = probe.status["saliency"]
+    shown = status["level"] == "2" and "applyColorMap" in status["message"]
+    yield Finding("status and log", status["message"], shown and "Traceback" in node.log)
+    yield answers("fixations meanwhile", playback, 0.95)
+
+
+def head(probe: Probe, _: Frames) -> Iterator[Finding]:
+    """Kill and restart the saliency and gaze nodes while the simulated head moves."""
+    limits, joints, commands = GazeSettings(), list[JointState](), list[JointTrajectory]()
+    probe.listen(JointState, "joint_states", joints.append)
+    probe.listen(JointTrajectory, "joint_trajectory", commands.append)
+    probe.spawn("sim_head", "-p", "max_speed:=20")  # so that only the gaze node limits the speed
+    nodes = {name: probe.start(name) for name in ("saliency", "gaze")}
+    for name in ("saliency", "gaze", "saliency", "gaze"):
+        for _phase in range(2):
+            seen = len(commands)
+            probe.until(lambda seen=seen: len(commands) > seen, 30, "a command")  # type: ignore[misc]
+            probe.wait(0.1)
+        nodes[name].process.kill()
+        nodes[name] = probe.start(name)
+        probe.wait(4)
+    times = np.array([nanoseconds(message) for message in joints[::9]]) / 1e9
+    steps = np.diff([message.position for message in joints[::9]], axis=0)
+    fastest = (np.linalg.norm(steps, axis=1) / np.diff(times)).max()
+    figure = f"{fastest:.2f} rad/s of {limits.max_speed} allowed"
+    yield Finding("head's top speed over 4 restarts", figure, fastest <= 1.05 * limits.max_speed)
+
+
+def _started(probe: Probe, *arguments: str) -> tuple[NodeProcess, Player]:
+    node, player = probe.start("saliency", *arguments), Player(probe)
+    player.connect()
+    return node, player

@@ -1,0 +1,33 @@
+"""Frames for the benchmarks and the soak run."""
+
+import itertools
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+
+from saliency_ros.base.resize import resized
+from saliency_ros.head.gaze import Move
+from saliency_ros.recordings.sources import open_source
+from saliency_ros.simulation.head import Head
+from saliency_ros.simulation.scene import drawn_scene
+
+Frames = list[np.ndarray]
+
+VGA = (480, 640)
+_FRAMES = 100
+
+
+def footage(path: Path | None) -> Frames:
+    """Return 640×480 frames that run forwards and back, so that they can loop without a cut."""
+    if path:
+        with ExitStack() as stack:
+            items = itertools.islice(open_source(path, stack).items, _FRAMES)
+            frames = [resized(item.load().bgr, VGA) for item in items]
+    else:
+        head, frames = Head(drawn_scene()), []
+        head.command(Move(np.array([0.3, 0.1]), _FRAMES / 30))
+        for index in range(_FRAMES):
+            head.advance(index / 30)
+            frames.append(head.look())
+    return frames + frames[-2:0:-1]

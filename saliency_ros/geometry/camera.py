@@ -1,0 +1,119 @@
+"""Pixels to rays in the optical frame (x right, y down, z forward), and back."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from saliency_ros.base.errors import InputError
+from saliency_ros.base.jit import contiguous
+from saliency_ros.geometry.lens import project, unproject
+
+_COEFFICIENTS = 14
+_FISHEYE_NAMES = ("equidistant", "fisheye", "kannala", "kb4")
+_PINHOLE_NAMES = ("plumb", "rational", "brown", "radtan", "radial", "pinhole")
+
+
+@dataclass(frozen=True)
+class Camera:
+    """The geometry of frames of one size. Pixel (0, 0) is the centre of the first pixel."""
+
+    width: int
+    height: int
+    intrinsics: tuple[float, float, float, float]  # fx, fy, cx, cy
+    distortion: tuple[float, ...] = (0.0,) * _COEFFICIENTS
+    fisheye: bool = False
+
+    @classmethod
+    def from_fov(cls, width: int, height: int, horizontal_fov: float) -> "Camera":
+        """Assume a pinhole with square pixels, centred."""
+        focal = width / 2 / math.tan(horizontal_fov / 2)
+        return cls(width, height, (focal, focal, (width - 1) / 2, (height - 1) / 2))
+
+    @classmethod
+    def from_intrinsics(cls, shape: tuple[int, ...], intrinsics: Any) -> "Camera":
+        """Make a pinhole from a user's (fx, fy, cx, cy), or raise InputError."""
+        if np.shape(intrinsics) != (4,) or not _plausible(intrinsics):
+            raise InputError(f"intrinsics must be (fx, fy, cx, cy) in pixels, not {intrinsics!r}")
+        fx, fy, cx, cy = map(float, intrinsics)
+        return cls(shape[1], shape[0], (fx, fy, cx, cy))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(height, width), as of an array."""
+        return self.height, self.width
+
+    @cached_property
+    def _lens(self) -> tuple[np.ndarray, np.ndarray, bool]:
+        return np.array(self.intrinsics, float), np.array(self.distortion, float), self.fisheye
+
+    def rays(self, pixels: np.ndarray) -> np.ndarray:
+        """Return unit rays (N, 3) for pixels (N, 2) or (2,)."""
+        return unproject(contiguous(pixels, float).reshape(-1, 2), *self._lens)
+
+    def pixels(self, rays: np.ndarray) -> np.ndarray:
+        """Return pixels (N, 2) for rays (N, 3) or (3,); they mean little far out of view."""
+        return project(contiguous(rays, float).reshape(-1, 3), *self._lens)
+
+    def resized(self, shape: tuple[int, ...]) -> "Camera":
+        """Return the same view at another (height, width)."""
+        across, down = shape[1] / self.width, shape[0] / self.height
+        fx, fy, cx, cy = self.intrinsics
+        intrinsics = (fx * across, fy * down, (cx + 0.5) * across - 0.5, (cy + 0.5) * down - 0.5)
+        return replace(self, width=shape[1], height=shape[0], intrinsics=intrinsics)
+
+
+def from_info(info: Any, shape: tuple[int, ...], rectified: bool) -> tuple[Camera, str]:
+    """Read a ROS 2 or ROS 1 CameraInfo for frames of this shape, or raise InputError.
+
+    Also returns a note on anything that had to be assumed.
+    """
+    k, p, d = (
+        [float(value) for value in getattr(info, name if hasattr(info, name) else name.upper())]
+        for name in "kpd"
+    )
+    from_k, from_p = (k[0], k[4], k[2], k[5]), (p[0], p[5], p[2], p[6])
+    order = (from_p, from_k) if rectified else (from_k, from_p)
+    chosen = next((values for values in order if _plausible(values)), None)
+    if chosen is None:
+        raise InputError("CameraInfo has no usable focal length in K or P")
+
+    # As in image_geometry: the region is cut from the full sensor first, and then binned.
+    (fx, fy, cx, cy), roi = chosen, info.roi
+    bin_x, bin_y = max(info.binning_x, 1), max(info.binning_y, 1)
+    camera = Camera(
+        (roi.width or info.width) // bin_x or shape[1],
+        (roi.height or info.height) // bin_y or shape[0],
+        (fx / bin_x, fy / bin_y, (cx - roi.x_offset) / bin_x, (cy - roi.y_offset) / bin_y),
+    )
+    notes = []
+    if not rectified and chosen is from_k:
+        camera, note = _with_lens(camera, info.distortion_model, d)
+        notes += [note] if note else []
+    if camera.shape == shape[:2]:
+        return camera, "; ".join(notes)
+    sizes = f"CameraInfo is for {camera.width}×{camera.height}, frames are {shape[1]}×{shape[0]}"
+    if (roi.x_offset or roi.y_offset) and not (roi.width or roi.height):
+        camera = replace(camera, width=shape[1], height=shape[0])  # a region without its size
+    elif abs(camera.width / camera.height * shape[0] / shape[1] - 1) > 0.02:
+        notes.append(f"{sizes}: taken as stretched, so rays are wrong if they were cropped")
+    return camera.resized(shape), "; ".join(notes)
+
+
+def _plausible(intrinsics: tuple[float, ...]) -> bool:
+    """A focal length of 1 comes from the identity, which some drivers send as a placeholder."""
+    return all(1 < f < 1e7 for f in intrinsics[:2]) and all(abs(c) < 1e6 for c in intrinsics[2:])
+
+
+def _with_lens(camera: Camera, model: str, d: list[float]) -> tuple[Camera, str]:
+    name = model.lower()
+    if not all(abs(value) < 1e6 for value in d):
+        raise InputError("CameraInfo has distortion coefficients that are not finite or are huge")
+    fisheye = any(word in name for word in _FISHEYE_NAMES)
+    known = fisheye or not name or any(word in name for word in _PINHOLE_NAMES)
+    if any(d[_COEFFICIENTS:]) or (any(d) and not known):
+        return camera, f"distortion model '{model:.40}' with {len(d)} values is unknown: ignored"
+    distortion = tuple((d + [0.0] * _COEFFICIENTS)[:_COEFFICIENTS])
+    return replace(camera, distortion=distortion, fisheye=fisheye), ""

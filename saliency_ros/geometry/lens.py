@@ -1,0 +1,76 @@
+"""Lens distortion both ways, for OpenCV's models.
+
+OpenCV's own inverses stop too early on strong distortion, end at 90° for a fisheye, and differ
+between its versions. `intrinsics` is (fx, fy, cx, cy) and `d` has 14 coefficients.
+"""
+
+import numpy as np
+
+from saliency_ros.base.jit import inline, kernel
+
+
+@inline
+def _distort(x: float, y: float, d: np.ndarray, fisheye: bool) -> tuple[float, float]:
+    """Distort a point at unit depth; for a fisheye, a point whose radius is its angle."""
+    r2 = x * x + y * y
+    if fisheye:
+        gain = 1 + r2 * (d[0] + r2 * (d[1] + r2 * (d[2] + r2 * d[3])))
+        return x * gain, y * gain
+    gain = 1 + r2 * (d[0] + r2 * (d[1] + r2 * d[4]))
+    gain /= 1 + r2 * (d[5] + r2 * (d[6] + r2 * d[7]))
+    u = x * gain + 2 * d[2] * x * y + d[3] * (r2 + 2 * x * x) + r2 * (d[8] + r2 * d[9])
+    v = y * gain + 2 * d[3] * x * y + d[2] * (r2 + 2 * y * y) + r2 * (d[10] + r2 * d[11])
+    if d[12] == 0 and d[13] == 0:
+        return u, v
+    cos_x, sin_x, cos_y, sin_y = np.cos(d[12]), np.sin(d[12]), np.cos(d[13]), np.sin(d[13])
+    depth = sin_y * u - cos_y * sin_x * v + cos_y * cos_x  # a tilted sensor
+    return cos_x * u / depth, (cos_y * v - sin_x * sin_y * u) / depth
+
+
+@kernel
+def project(rays: np.ndarray, intrinsics: np.ndarray, d: np.ndarray, fisheye: bool) -> np.ndarray:
+    """Return the pixels (N, 2) of rays (N, 3)."""
+    pixels = np.empty((len(rays), 2))
+    for i in range(len(rays)):
+        x, y, z = rays[i, 0], rays[i, 1], rays[i, 2]
+        aside = max(np.hypot(x, y), 1e-12)
+        scale = np.arctan2(aside, z) / aside if fisheye else 1 / max(z, 1e-3 * aside)
+        u, v = _distort(x * scale, y * scale, d, fisheye)
+        pixels[i, 0] = intrinsics[0] * u + intrinsics[2]
+        pixels[i, 1] = intrinsics[1] * v + intrinsics[3]
+    return pixels
+
+
+@kernel
+def unproject(
+    pixels: np.ndarray, intrinsics: np.ndarray, d: np.ndarray, fisheye: bool
+) -> np.ndarray:
+    """Return the unit rays (N, 3) of pixels (N, 2), by Newton's method from the centre outwards.
+
+    A step that does not help is halved. Where a calibration folds over short of the image's
+    corner, this ends at the fold, the nearest ray that it describes.
+    """
+    rays = np.empty((len(pixels), 3))
+    for i in range(len(pixels)):
+        goal_u = (pixels[i, 0] - intrinsics[2]) / intrinsics[0]
+        goal_v = (pixels[i, 1] - intrinsics[3]) / intrinsics[1]
+        x = y = 0.0
+        step_x, step_y, miss = goal_u, goal_v, np.hypot(goal_u, goal_v)
+        for _ in range(60):
+            u, v = _distort(x + step_x, y + step_y, d, fisheye)
+            if not np.hypot(u - goal_u, v - goal_v) < miss:
+                step_x, step_y = step_x / 2, step_y / 2
+                continue
+            x, y, miss = x + step_x, y + step_y, np.hypot(u - goal_u, v - goal_v)
+            if miss < 1e-9:
+                break
+            u_x, v_x = _distort(x + 1e-6, y, d, fisheye)
+            u_y, v_y = _distort(x, y + 1e-6, d, fisheye)
+            area = ((u_x - u) * (v_y - v) - (u_y - u) * (v_x - v)) * 1e6
+            step_x = ((v_y - v) * (goal_u - u) - (u_y - u) * (goal_v - v)) / area
+            step_y = ((u_x - u) * (goal_v - v) - (v_x - v) * (goal_u - u)) / area
+        radius = max(np.hypot(x, y), 1e-12)
+        angle = radius if fisheye else np.arctan(radius)
+        rays[i, 0], rays[i, 1] = x / radius * np.sin(angle), y / radius * np.sin(angle)
+        rays[i, 2] = np.cos(angle)
+    return rays

@@ -1,0 +1,19 @@
+"""Directions in the optical frame as angles, positive to the left and down (REP 103)."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+
+def yaw_pitch(rays: np.ndarray) -> tuple[Any, Any]:
+    """Return the angles in radians of a ray, or of rays along a last axis."""
+    x, y, z = np.moveaxis(rays, -1, 0)
+    return np.arctan2(-x, z), np.arctan2(y, np.hypot(x, z))
+
+
+def head_rotation(yaw: float, pitch: float) -> np.ndarray:
+    """Return the matrix that takes a turned head's optical rays to those of the head at rest."""
+    cos_y, sin_y, cos_p, sin_p = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
+    left = np.array([[cos_y, 0, -sin_y], [0, 1, 0], [sin_y, 0, cos_y]])
+    return left @ np.array([[1, 0, 0], [0, cos_p, sin_p], [0, -sin_p, cos_p]])

@@ -1,0 +1,1 @@
+"""From a fixation to the joints of a head."""

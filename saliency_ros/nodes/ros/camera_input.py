@@ -1,0 +1,107 @@
+"""A camera's topics: subscribing to them, and saying why no frames come."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+
+from saliency_ros.frames.inbox import Inbox
+from saliency_ros.frames.topics import COMPRESSED, IMAGE_TYPES, info_topic, is_rectified
+from saliency_ros.nodes.ros import dds
+from saliency_ros.nodes.ros.matching import MatchingSubscription
+
+
+class CameraInput:
+    """Follows `image` or `image/compressed`, and puts its CameraInfo into `inbox`."""
+
+    def __init__(self, node: Node, transport: str, on_frame: Callable[[Any], None]) -> None:
+        self.inbox = Inbox()
+        self._node, self._on_frame = node, on_frame
+        self._base = node.resolve_topic_name("image")
+        self._transport = transport
+        self.images = self._subscribe()
+        self.rectified = is_rectified(self.images.topic)
+        topic = self._remapped("camera_info") or info_topic(self.images.topic)
+        self._infos = MatchingSubscription(
+            node, CameraInfo, topic, self.inbox.add_info, latched=True
+        )
+
+    def poll(self, transport: str) -> None:
+        """Keep up with the publishers, and with the `image_transport` parameter."""
+        if transport != self._transport:
+            self._transport = transport
+            self.images.close()
+            self.images = self._subscribe()
+        self.images.poll()
+        self._infos.poll()
+
+    def why_silent(self) -> str:
+        """Name the likeliest cause of getting no frames, and its remedy."""
+        topic, ours = self.images.topic, f"sensor_msgs/msg/{self.images.kind.__name__}"
+        publishers = [found for found in self.images.publishers if found.topic_type == ours]
+        if not publishers:
+            return self._why_no_publisher()
+        wanted = self.images.qos
+        for policy, strict in (
+            ("reliability", ReliabilityPolicy.RELIABLE),
+            ("durability", DurabilityPolicy.TRANSIENT_LOCAL),
+        ):
+            offered = [getattr(found.qos_profile, policy) for found in publishers]
+            if getattr(wanted, policy) == strict and strict not in offered:
+                return (
+                    f"incompatible QoS: {topic} offers {offered[0].name.lower()}, "
+                    f"but this node asks for {strict.name.lower()}; "
+                    f"remove qos_overrides.{topic}.subscription.{policy}"
+                )
+        silent = f"{topic} has a publisher but no frames arrive: the camera is paused"
+        if wanted.reliability == ReliabilityPolicy.RELIABLE:
+            return f"{silent} or stuck; check with `ros2 topic hz {topic}`"
+        return f"{silent}, or large frames are lost; {self.remedy_for_loss()}"
+
+    def remedy_for_loss(self) -> str:
+        """Say what to do about frames that are sent and do not arrive."""
+        remedy = "set image_transport:=compressed"
+        if self.images.qos.reliability == ReliabilityPolicy.BEST_EFFORT:
+            remedy += ", or make the camera reliable"
+        if profile := dds.users_profile():
+            return f"{remedy}, or enlarge the buffers in your DDS profile ({profile})"
+        return f"{remedy}, or run `sudo sysctl -w net.core.rmem_max=67108864` and restart this node"
+
+    def _why_no_publisher(self) -> str:
+        topic = self.images.topic
+        cameras = {
+            name: IMAGE_TYPES[publisher.topic_type]
+            for name, kinds in self._node.get_topic_names_and_types()
+            if set(kinds) & set(IMAGE_TYPES)
+            for publisher in self._node.get_publishers_info_by_topic(name)
+            if publisher.topic_type in IMAGE_TYPES and publisher.node_name != self._node.get_name()
+        }
+        if self.images.publishers:
+            kind = self.images.publishers[0].topic_type
+            return (
+                f"wrong transport: {topic} carries {kind}; remap `image` to the camera's base topic"
+            )
+        for name in (self._base, self._base + COMPRESSED):
+            if name in cameras:
+                remedy = f"set image_transport:={cameras[name]}"
+                return f"wrong transport: the camera is on {name}; {remedy}"
+        others = (
+            ", ".join(sorted(cameras)[:8]) or "none (check ROS_DOMAIN_ID and the camera's driver)"
+        )
+        return f"no publisher on {topic}: start the camera or remap `image`. Cameras seen: {others}"
+
+    def _subscribe(self) -> MatchingSubscription:
+        kind: Any = CompressedImage
+        if self._base.endswith(COMPRESSED):
+            topic = self._base
+        elif self._transport == "compressed":
+            topic = self._remapped("image" + COMPRESSED) or self._base + COMPRESSED
+        else:
+            kind, topic = Image, self._base
+        return MatchingSubscription(self._node, kind, topic, self._on_frame)
+
+    def _remapped(self, name: str) -> str | None:
+        topic = self._node.resolve_topic_name(name)
+        return topic if topic != self._node.resolve_topic_name(name, only_expand=True) else None

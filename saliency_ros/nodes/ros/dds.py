@@ -1,0 +1,136 @@
+"""The Fast DDS profile that lets large frames through.
+
+Fast DDS's default shared-memory segment is smaller than a VGA frame, so a best-effort image is
+overwritten before it is read. The segment belongs to the sender, out of our reach. The profile
+therefore announces only UDP addresses for incoming data, with the largest receive buffer allowed,
+and sends our own images through a large segment. Discovery reaches no further than it did, but
+we announce ourselves twice a second: a newcomer often misses the first reply,
+and a bag would play to nobody for up to 3 s.
+
+Each service listens on a port of its own. 4K frames overflow the shared one, and a request that is
+dropped there comes again only with the client's next heartbeat, up to 3 s later.
+"""
+
+import contextlib
+import fcntl
+import os
+import socket
+import tempfile
+import time
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+AMPLE_BUFFER = 4 * 2**20  # bytes; enough for a VGA frame's burst several times over
+BUFFER_VARIABLE = "SALIENCY_ROS_RECEIVE_BUFFER"  # asks for less than the system allows
+
+_PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
+USER_VARIABLES = (*_PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS")
+_SEGMENT = 32 * 2**20  # bytes
+_OURS = "saliency_dds_"  # in the name of our own profile
+_USER_FILES = ("DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml")
+_PROFILE = """<?xml version="1.0" encoding="UTF-8"?>
+<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
+  <transport_descriptors>
+    <transport_descriptor>
+      <transport_id>saliency_udp</transport_id>
+      <type>UDPv4</type>
+      <receiveBufferSize>{buffer}</receiveBufferSize>
+      {interfaces}
+    </transport_descriptor>
+    <transport_descriptor>
+      <transport_id>saliency_shm</transport_id>
+      <type>SHM</type>
+      <segment_size>{segment}</segment_size>
+    </transport_descriptor>
+  </transport_descriptors>
+  <participant profile_name="saliency_ros" is_default_profile="true">
+    <rtps>
+      <builtin><discovery_config>
+        <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
+      </discovery_config></builtin>
+      <defaultUnicastLocatorList><locator><udpv4/></locator>{spare}</defaultUnicastLocatorList>
+      <userTransports>
+        <transport_id>saliency_udp</transport_id>
+        <transport_id>saliency_shm</transport_id>
+      </userTransports>
+      <useBuiltinTransports>false</useBuiltinTransports>
+    </rtps>
+  </participant>
+  <data_reader profile_name="service">
+    <propertiesPolicy><properties>
+      <property><name>fastdds.unique_network_flows</name><value>true</value></property>
+    </properties></propertiesPolicy>
+  </data_reader>
+</profiles>
+"""
+_SPARE = "<locator><udpv4><address>127.0.0.1</address><port>{}</port></udpv4></locator>"
+_LOOPBACK_ONLY = "<interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>"
+
+
+def users_profile() -> str | None:
+    """Name the variable or file by which the user has configured Fast DDS, if any."""
+    found = [name for name in USER_VARIABLES if _OURS not in (os.environ.get(name) or _OURS)]
+    if os.environ.get("SKIP_DEFAULT_XML_FILE") != "1":
+        found += [name for name in _USER_FILES if Path(name).exists()]
+    return found[0] if found else None
+
+
+def receive_buffer() -> int:
+    """Return the bytes of UDP receive buffer to ask for, which Linux will grant."""
+    wanted = int(os.environ.get(BUFFER_VARIABLE) or 64 * 2**20)
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, wanted)
+        return probe.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF) // 2  # reported doubled
+
+
+def profile() -> str:
+    """Return the profile's XML for this machine."""
+    buffer, spare = receive_buffer(), ""
+    if buffer < AMPLE_BUFFER:
+        # A small buffer overflows before its reader wakes. With two more loopback ports a local
+        # camera sends each fragment three times, which paces it and gives three buffers.
+        with socket.socket(type=socket.SOCK_DGRAM) as a, socket.socket(type=socket.SOCK_DGRAM) as b:
+            for probe in (a, b):
+                probe.bind(("127.0.0.1", 0))
+                spare += _SPARE.format(probe.getsockname()[1])
+    # Humble confines discovery through its own transport's interfaces, so ours must do the same.
+    interfaces = _LOOPBACK_ONLY if os.environ.get("ROS_LOCALHOST_ONLY") == "1" else ""
+    if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST":
+        interfaces += "<maxInitialPeersRange>32</maxInitialPeersRange>"  # as rmw_fastrtps sets it
+    return _PROFILE.format(buffer=buffer, spare=spare, segment=_SEGMENT, interfaces=interfaces)
+
+
+def free_dead_segments(folder: Path = Path("/dev/shm")) -> None:
+    """Delete segments of our size whose process was killed, or each restart would leak one.
+
+    A process holds a lock on its segment's `_el` file for as long as it lives.
+    """
+    for lock in folder.glob("fast*_el"):
+        segment = lock.with_name(lock.name.removesuffix("_el"))
+        with contextlib.suppress(OSError):  # it is locked, another user's, or already gone
+            settled = lock.stat().st_mtime < time.time() - 2  # a new one is locked a moment later
+            if settled and _SEGMENT <= segment.stat().st_size < 1.25 * _SEGMENT:
+                with lock.open() as file:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    segment.unlink()
+                    lock.unlink()
+
+
+@contextlib.contextmanager
+def large_frames() -> Iterator[None]:
+    """Apply the profile to the first node made inside this block, unless the user has one."""
+    if users_profile():
+        yield
+        return
+    free_dead_segments()
+    # Kilted (rclpy 9) has Fast DDS 3, which renamed the variable and warns of the old name.
+    variable = _PROFILE_VARIABLES[int(version("rclpy").split(".")[0]) < 9]
+    with tempfile.NamedTemporaryFile("w", prefix=_OURS, suffix=".xml") as file:
+        file.write(profile())
+        file.flush()
+        os.environ[variable] = file.name
+        try:
+            yield
+        finally:
+            del os.environ[variable]

@@ -1,0 +1,1 @@
+"""Parameters: their definitions, their files, and the settings of each node."""

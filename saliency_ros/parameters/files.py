@@ -1,0 +1,143 @@
+"""Reading and writing ROS parameter files without ROS."""
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from saliency_ros.base.errors import InputError
+from saliency_ros.parameters.definitions import (
+    belongs_to_ros,
+    definitions,
+    nearest,
+    unknown,
+    value_of,
+)
+from saliency_ros.parameters.gaze_settings import GazeSettings
+from saliency_ros.parameters.settings import Settings
+
+OUR_NAMES = {*definitions(Settings), *definitions(GazeSettings)}  # the two may share a file
+
+_MARK = "ros__parameters"
+_MAX_BYTES = 2**20
+_BOOLEANS = {
+    **dict.fromkeys(("true", "yes", "on", "y"), True),
+    **dict.fromkeys(("false", "no", "off", "n"), False),
+}
+
+
+def scalar(text: str) -> object:
+    """Type an unquoted value as ROS does, for which `1e-3` is a number, unlike for PyYAML."""
+    for kind in (int, float):
+        try:
+            return kind(text)
+        except ValueError:
+            continue
+    return _BOOLEANS.get(text.lower(), text)
+
+
+def read_parameters(
+    path: Path, kind: type, node: str | None = None
+) -> tuple[dict[str, object], list[str]]:
+    """Return the values that a file gives one node, and the names in it that are another's.
+
+    Wildcard sections and the node's own apply in the file's order, as in rclpy. The node's own is
+    the one named `node`; otherwise the one called `saliency` in any namespace, or else the only
+    one that has our parameters.
+    """
+    known, sections = definitions(kind), read_sections(path)
+    named = [name for name in sections if "*" not in name]
+    if node:
+        own = [name for name in named if name == "/" + node.strip("/")]
+        if not own:
+            raise InputError(f"{path} has no section for {node}, only for {', '.join(sections)}")
+    else:
+        own = [name for name in named if name.endswith("/saliency")]
+        own = own or [name for name in named if set(sections[name]) & set(known)]
+    if len(own) > 1:
+        raise InputError(f"{path} has several nodes ({', '.join(own)}): choose one with --node")
+    ends = ("*", own[0].rpartition("/")[2] if own else "saliency")
+    chosen = [name for name in sections if name in own or ("*" in name and name.endswith(ends))]
+    if not chosen:
+        raise InputError(f"{path} has no section for the saliency node, only {', '.join(sections)}")
+    values = {name: value for section in chosen for name, value in sections[section].items()}
+    foreign = [name for name in values if name not in known and not belongs_to_ros(name)]
+    for name in foreign:
+        if name not in OUR_NAMES and nearest(name, known):
+            raise InputError(f"{path}: {unknown(name, known)}")
+    return {name: value for name, value in values.items() if name in known}, foreign
+
+
+def misaddressed(path: Path, node: str, known: Collection[str]) -> list[str]:
+    """Complain of each section that looks meant for the node of this full name, but misses it.
+
+    Others have a `timeout` too, so it takes a dotted parameter, or a name like the node's.
+    """
+    sections, kind = read_sections(path), node.rpartition("/")[2]
+    reaching = [name for name in sections if re.fullmatch(_pattern(name), node)]
+    has_own = any(name.endswith(f"/{kind}") for name in reaching)
+    complaints = []
+    for section, values in sections.items():
+        ours, last = [name for name in values if name in known], section.rpartition("/")[2]
+        if section in reaching or (has_own and last == kind):  # the latter is a sibling's
+            continue
+        if ours and (kind in last or any("." in name for name in ours)):
+            complaints.append(
+                f"{path} sets {ours[0]} for {section}, but this node is {node}: "
+                "correct that name, or add a section for this node"
+            )
+    return complaints
+
+
+def _pattern(section: str) -> str:
+    """Expand `/*` and `/**` as rclpy does."""
+    return re.escape(section).replace(r"/\*\*", r"(/\w+)*").replace(r"/\*", r"/\w+")
+
+
+def read_sections(path: Path) -> dict[str, dict[str, object]]:
+    """Return the values by node. A key that stands twice is merged, as in ROS, not dropped."""
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(f"{path} is over the limit of 1 MiB for a parameter file")
+    sections: dict[str, dict[str, object]] = {}
+    try:
+        leaves = list(_leaves(yaml.compose(path.read_bytes(), yaml.SafeLoader), (), set()))
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML for ROS: {error}") from None
+    for keys, leaf in leaves:
+        if _MARK not in keys[1:]:
+            what = f"'{'.'.join(keys)}' is not" if keys else "there is nothing"
+            raise InputError(
+                f"{path}: {what} under a node's name and `{_MARK}`, "
+                f"as in `/**: {{{_MARK}: {{method: rcs}}}}`"
+            )
+        at = keys.index(_MARK, 1)
+        section = sections.setdefault("/" + "/".join(key.strip("/") for key in keys[:at]), {})
+        if keys[at + 1 :]:
+            value = "[a list]" if isinstance(leaf, yaml.SequenceNode) else leaf.value
+            plain = isinstance(leaf, yaml.ScalarNode) and not leaf.style
+            section[".".join(keys[at + 1 :])] = scalar(value) if plain else value
+    return sections
+
+
+def _leaves(
+    node: Any, keys: tuple[str, ...], seen: set[int]
+) -> Iterator[tuple[tuple[str, ...], Any]]:
+    if not isinstance(node, yaml.MappingNode):
+        yield keys, node
+        return
+    if id(node) in seen:
+        raise yaml.YAMLError("it uses an alias")
+    seen.add(id(node))
+    for key, value in node.value:
+        yield from _leaves(value, (*keys, str(key.value)), seen)
+
+
+def parameters_text(settings: Any) -> str:
+    """Return a file that holds every parameter with its meaning, for a node in any namespace."""
+    lines = ["/**:", f"  {_MARK}:"]
+    for name, definition in definitions(type(settings)).items():
+        entry = yaml.safe_dump({name: value_of(settings, name)}).strip()
+        lines += [f"    # {definition.description} ({definition.allowed})", f"    {entry}"]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,21 @@
+"""The registry of methods. It imports none of them, so that an unused one costs nothing."""
+
+from typing import NamedTuple
+
+
+class Method(NamedTuple):
+    """A function in `maps/<module>.py`, named like the method, from 8-bit BGR to float32."""
+
+    module: str
+    settings: tuple[str, ...] = ()  # the fields of Settings that it takes after the image
+    live: bool = True  # fast enough for a camera
+    lab_units: bool = False  # its values are contrasts, which tell a blank view by themselves
+
+
+METHODS = {
+    "rcs": Method("rcs", ("threads",), lab_units=True),
+    "rcs_sampled": Method("rcs_sampled", ("rcs_sampled",), live=False),
+    "lgoh": Method("lgoh", ("lgoh",)),
+    "figure_ground": Method("figure_ground"),
+}
+LIVE_METHODS = tuple(name for name, method in METHODS.items() if method.live)

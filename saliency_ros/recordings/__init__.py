@@ -1,0 +1,1 @@
+"""Bags, videos and photos as streams of frames."""
