@@ -8,6 +8,8 @@
     threads: 1
     # Read `image` or `image/compressed` (raw, compressed)
     image_transport: raw
+    # Such as `odom`: take the camera's pose in it from tf (any name)
+    fixed_frame: ''
     # Metres along the ray to the published point (0.01 to 100)
     fixation.distance: 1.0
     # Lab contrast below which nothing is salient (0 to 100)

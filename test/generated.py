@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 def table(kind):
     rows = ["| Parameter | Default | Allowed | Meaning |", "|---|---|---|---|"]
     for name, item in definitions(kind).items():
-        default = str(item.default).lower()
+        default = str(item.default).lower() or "''"
         rows.append(f"| `{name}` | `{default}` | {item.allowed} | {item.description} |")
     return "\n".join(rows) + "\n"
 

@@ -38,7 +38,7 @@ def test_a_misnamed_calibration_serves_unless_it_is_another_cameras():
 @pytest.mark.parametrize("focal", [0, 1, np.nan])
 def test_an_empty_calibration_falls_back_to_the_field_of_view_and_says_so(focal):
     frame = frame_of(inbox_with((focal, 1, "eye")))
-    assert frame.camera is None and "horizontal_fov" in frame.note
+    assert frame.camera is None and "horizontal_fov" in frame.notes["camera"]
 
 
 def test_a_frame_is_checked_when_made():

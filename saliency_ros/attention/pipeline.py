@@ -17,7 +17,7 @@ from saliency_ros.attention.clock import FrameClock
 from saliency_ros.attention.pace import Pace
 from saliency_ros.attention.priority import Cues, Priority, prioritise
 from saliency_ros.base.resize import fitted, resized
-from saliency_ros.frames.frame import Frame, Steering
+from saliency_ros.frames.frame import Bias, Frame, Steering
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.maps.compute import compute_map
 from saliency_ros.motion.detector import MIN_SIDE, MotionDetector
@@ -91,7 +91,8 @@ class Pipeline:
     def step(self, frame: Frame, settings: Settings, steering: Iterable[Steering] = ()) -> Result:
         """Process the next frame, with the steering that has come since the last."""
         for item in steering:
-            self._bias = BiasWeights(item)
+            if isinstance(item, Bias):
+                self._bias = BiasWeights(item)
         saliency = compute_map(frame.bgr, settings)
         step = self._clock.tick(frame.stamp)
         height, width = frame.bgr.shape[:2]

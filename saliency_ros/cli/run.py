@@ -53,7 +53,7 @@ def _results(
     source: Source, settings: Settings, counts: Counter[str]
 ) -> Iterator[tuple[int, str, Result]]:
     """Yield each good frame's index, name and result."""
-    pipeline, note = Pipeline(), ""
+    pipeline, said = Pipeline(), set[str]()
     with tqdm(total=source.count, unit="frame", leave=False, mininterval=0.5) as progress:
         for index, item in enumerate(source.items):
             if counts["signals"]:
@@ -67,6 +67,7 @@ def _results(
                 named = item.name in str(error)
                 warn(f"skipped {error}" if named else f"skipped {item.name}: {error}")
                 continue
-            if result.frame.note not in ("", note):
-                warn(note := result.frame.note)
+            for kind in sorted(result.frame.notes.keys() - said):
+                warn(result.frame.notes[kind])
+                said.add(kind)
             yield index, item.name, result

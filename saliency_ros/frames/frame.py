@@ -1,12 +1,12 @@
 """What a step of attention is given: a frame, and whatever steers it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from saliency_ros.base.errors import InputError
-from saliency_ros.frames.arrays import to_bgr
+from saliency_ros.frames.arrays import check_size, to_bgr
 from saliency_ros.geometry.camera import Camera
 
 
@@ -18,12 +18,38 @@ class Frame:
     stamp: int = 0  # nanoseconds
     camera: Camera | None = None  # without one, `camera.horizontal_fov` applies
     frame_id: str = "camera"
-    note: str = ""  # what had to be assumed about the camera
+    depth: np.ndarray | None = None  # aligned, any size; uint16 millimetres or float metres
+    depth_stamp: int = 0  # where the depth was not taken with the frame
+    pose: np.ndarray | None = None  # 4×4, from the optical frame to a fixed one
+    holes: np.ndarray | None = None  # nonzero where a depth image shown as `bgr` has no reading
+    notes: dict[str, str] = field(default_factory=dict)  # what is amiss, by the input's name
 
     def __post_init__(self) -> None:
         self.bgr = to_bgr(self.bgr)
         if self.camera and self.camera.shape != self.bgr.shape[:2]:
             raise InputError(f"the camera is for {self.camera.shape}, not {self.bgr.shape[:2]}")
+        self.depth = None if self.depth is None else _checked_depth(self.depth)
+        self.pose = None if self.pose is None else _checked_pose(self.pose)
+
+
+def _checked_depth(depth: np.ndarray) -> np.ndarray:
+    if not isinstance(depth, np.ndarray) or depth.shape[2:] not in ((), (1,)) or depth.ndim < 2:
+        raise InputError(f"depth must be an array of the shape (H, W), not {np.shape(depth)}")
+    if depth.dtype != np.uint16 and depth.dtype.kind != "f":
+        raise InputError(f"depth must be uint16 millimetres or float metres, not {depth.dtype}")
+    check_size(depth.shape[1], depth.shape[0])
+    return depth.reshape(depth.shape[:2])
+
+
+def _checked_pose(given: np.ndarray) -> np.ndarray:
+    if np.shape(given) != (4, 4):
+        raise InputError(f"the pose must be a 4×4 matrix, not of the shape {np.shape(given)}")
+    pose = np.array(given, float)
+    turn = pose[:3, :3]
+    rigid = np.isfinite(pose).all() and abs(turn @ turn.T - np.eye(3)).max() < 0.01
+    if not rigid or np.linalg.det(turn) < 0 or abs(pose[3] - (0, 0, 0, 1)).max() > 1e-6:
+        raise InputError("the pose must be a finite rotation and translation over (0, 0, 0, 1)")
+    return pose
 
 
 class Bias(NamedTuple):
@@ -33,4 +59,28 @@ class Bias(NamedTuple):
     stamp: int = 0
 
 
-Steering = Bias
+@dataclass(frozen=True)
+class Request:
+    """A point to attend to, in metres in the optical frame as it stood at the stamp."""
+
+    point: np.ndarray
+    stamp: int = 0
+
+    def __post_init__(self) -> None:
+        if self.point.shape != (3,) or not 0 < np.abs(self.point).max() < 1e100:
+            raise InputError(f"a point to look at must be finite and not zero: {self.point}")
+
+
+@dataclass(frozen=True)
+class Detections:
+    """Rows of left, top, width, height and score, in the pixels of the frame with this stamp."""
+
+    boxes: np.ndarray
+    stamp: int = 0
+
+    def __post_init__(self) -> None:
+        if self.boxes.shape[1:] != (5,) or not np.isfinite(self.boxes).all():
+            raise InputError("each detection must be a finite (left, top, width, height, score)")
+
+
+Steering = Bias | Request | Detections

@@ -39,9 +39,10 @@ class Inbox:
         self._one_camera.admit(frame.frame_id)
         if info := self._info(frame):
             try:
-                frame.camera, frame.note = from_info(info, frame.bgr.shape, rectified)
+                frame.camera, note = from_info(info, frame.bgr.shape, rectified)
             except InputError as error:
-                frame.note = f"{error}: using camera.horizontal_fov"
+                note = f"{error}: using camera.horizontal_fov"
+            frame.notes.update({"camera": note} if note else {})
         return frame
 
     def _info(self, frame: Frame) -> Any:

@@ -105,8 +105,8 @@ class SaliencyNode(Node):
         if result.slow_maps:
             self._slow_worker.submit((result, message.header))
         self._camera_source = "CameraInfo" if frame.camera else "camera.horizontal_fov"
-        if frame.note:
-            self._complain(Trouble("camera", frame.note))
+        for kind, text in frame.notes.items():
+            self._complain(Trouble(kind, text))
 
     def _publish_slow_maps(self, job: tuple[Result, Header]) -> None:
         result, header = job

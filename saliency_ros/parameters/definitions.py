@@ -42,7 +42,8 @@ class Definition:
             if kind is int and not float(value).is_integer():
                 raise InputError(f"{name} must be a whole number, not {value!r}")
             value = kind(value)
-        if type(value) is not kind or value == "" or (self.choices and value not in self.choices):
+        blank = value == "" != self.default
+        if type(value) is not kind or blank or (self.choices and value not in self.choices):
             raise InputError(f"{name} takes {self.allowed}; not {value!r}")
         return value
 

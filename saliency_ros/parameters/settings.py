@@ -84,6 +84,7 @@ class Settings:
     image_transport: str = parameter(
         "raw", "Read `image` or `image/compressed`", choices=("raw", "compressed")
     )
+    fixed_frame: str = parameter("", "Such as `odom`: take the camera's pose in it from tf")
     fixation: FixationSettings = FixationSettings()
     attention: AttentionSettings = AttentionSettings()
     motion: MotionSettings = MotionSettings()
