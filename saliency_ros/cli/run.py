@@ -61,7 +61,8 @@ def _results(
             progress.update()
             try:
                 pipeline = pipeline if source.sequence else Pipeline()
-                result = pipeline.step(item.load(), settings, source.inbox.steering())
+                frame = item.load()
+                result = pipeline.step(frame, settings, source.inbox.steering(frame))
             except InputError as error:
                 counts["skipped"] += 1
                 named = item.name in str(error)

@@ -70,12 +70,12 @@ def decode(message: Any) -> np.ndarray:
     if message.encoding in _HALF_CHROMA:
         if message.width % 2 or message.height % 2:
             raise InputError(f"{message.encoding} needs an even width and height")
-        planes = _rows(message, data, message.height * 3 // 2, message.width)
+        planes = cut_rows(message, data, message.height * 3 // 2, message.width)
         return cv2.cvtColor(planes, _HALF_CHROMA[message.encoding])
     return _decode_nv24(message, data)
 
 
-def _rows(message: Any, data: np.ndarray, count: int, used: int) -> np.ndarray:
+def cut_rows(message: Any, data: np.ndarray, count: int, used: int) -> np.ndarray:
     """Cut the bytes into `count` rows by the message's step, and keep the first `used` of each."""
     about = f"{message.width}×{message.height} {message.encoding}"
     if message.step < used:
@@ -90,7 +90,7 @@ def _decode_packed(message: Any, data: np.ndarray) -> np.ndarray:
     if channels == 2 and message.width % 2:
         raise InputError(f"{message.encoding} needs an even width")
     pixels = np.ascontiguousarray(
-        _rows(message, data, message.height, message.width * channels * depth)
+        cut_rows(message, data, message.height, message.width * channels * depth)
     )
     if depth == 2:
         pixels = pixels.view(">u2" if message.is_bigendian else "<u2").astype(np.uint16)
@@ -99,7 +99,7 @@ def _decode_packed(message: Any, data: np.ndarray) -> np.ndarray:
 
 def _decode_nv24(message: Any, data: np.ndarray) -> np.ndarray:
     height, width = message.height, message.width
-    luma = _rows(message, data, 3 * height, width)[:height]
+    luma = cut_rows(message, data, 3 * height, width)[:height]
     chroma = data[height * message.step : 3 * height * message.step].reshape(height, -1, 2)
     return cv2.transform(np.dstack([luma, chroma[:, :width]]), _BT601)
 

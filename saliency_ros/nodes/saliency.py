@@ -89,7 +89,7 @@ class SaliencyNode(Node):
         message, settings, camera = arrival.message, self._settings.value, self._camera
         try:
             frame = camera.inbox.frame(message, camera.rectified)
-            result = self._pipeline.step(frame, settings, camera.inbox.steering())
+            result = self._pipeline.step(frame, settings, camera.inbox.steering(frame))
         except InputError as error:
             self._health.count("refused")
             self._complain(Trouble("refused", f"refused a frame on {camera.images.topic}: {error}"))
