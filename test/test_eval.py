@@ -121,6 +121,20 @@ def test_fixations_as_people_save_them(score, saliency, dataset):
     assert "line 6" in saliency("eval", dataset, "--out", dataset / "out")[1]
 
 
+def test_fixations_as_fractions_or_outside_the_image_are_named(score, dataset):
+    (dataset / "masks").rename(dataset / "unused")
+    rows = [(n, x + 0.5, y + 0.5) for n, (x, y) in enumerate(PLACES)] + [(1, 350, 9), (7, 9, 9)]
+    figures = []
+    for width, height in ((1, 1), (320, 240)):
+        lines = [f"{n}.png,{x / width},{y / height}" for n, x, y in rows]
+        (dataset / "fixations.csv").write_text("\n".join(["image,x,y", *lines]))
+        figures.append(score(dataset, *RCS_ALONE))
+        assert "1 of 4 fixations lie outside their image, first in 1.png" in score.output
+        assert "such as 7.png" in score.output
+        assert ("taken as fractions" in score.output) == (width > 1)
+    assert figures[0] == figures[1]
+
+
 # Just under what these subsets score, which is not what the whole sets do.
 FLOORS = {
     "asd": {"rcs": 0.76, "lgoh": 0.81, "figure_ground": 0.89},

@@ -41,6 +41,9 @@ def main(args: argparse.Namespace) -> int:
         outcome = score_clips(datasets[:: args.every], entries, attention, args.fps or _CLIP_RATE)
     else:
         outcome = score_photos(datasets[0], entries, args.every, args.halve_objects)
+    for dataset in datasets:
+        for note in dataset.notes():
+            warn(note)
     for name, reason in outcome.skipped:
         warn(f"skipped {name}: {reason}")
     if not outcome.scored:

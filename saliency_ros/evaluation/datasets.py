@@ -55,6 +55,24 @@ class Dataset:
         self._fixations = _read_fixations(table) if table.is_file() else None
         if self._masks is None and self._fixations is None:
             raise InputError(f"{folder} has neither masks/ nor fixations.csv beside images/")
+        self._fractions = _are_fractions(self._fixations or {})
+        self._on_image: dict[str, np.ndarray] = {}  # for each fixation of each image loaded
+
+    def notes(self) -> list[str]:
+        """Say what was assumed about the fixations, and which were left out so far."""
+        notes = []
+        if self._fractions:
+            notes.append("x and y lie in 0 to 1: taken as fractions of the image from its top left")
+        if partly := [name for name, kept in self._on_image.items() if not kept.all()]:
+            kept = np.concatenate(list(self._on_image.values()))
+            notes.append(
+                f"{(~kept).sum()} of {len(kept)} fixations lie outside their image, first in "
+                f"{partly[0]}, and were left out; x and y must be pixels of the saved image"
+            )
+        names = {name for path in self.images for name in (path.name, path.stem)}
+        if unknown := [name for name in self._fixations or {} if name not in names]:
+            notes.append(f"{len(unknown)} of its images are not in images/, such as {unknown[0]}")
+        return [f"{self.name}/fixations.csv: {note}" for note in notes]
 
     def load(self, path: Path) -> Sample:
         """Read one of `images`, or raise InputError with the reason why it cannot be scored."""
@@ -69,7 +87,9 @@ class Dataset:
             return Sample(path.name, bgr, mask)
         known = self._fixations or {}
         points = np.array(known.get(path.name) or known.get(path.stem, [])).reshape(-1, 2)
-        points = points[((points >= 0) & (points <= bgr.shape[1::-1])).all(1)]
+        points = points * bgr.shape[1::-1] if self._fractions else points
+        self._on_image[path.name] = ((points >= 0) & (points <= bgr.shape[1::-1])).all(1)
+        points = points[self._on_image[path.name]]
         if not len(points):
             raise InputError("it has no fixations that lie on it")
         small = reduced(bgr, NSS_SIDE)
@@ -108,6 +128,12 @@ def halved(sample: Sample, side: int) -> Sample:
     y, x = (int(np.median(indices)) for indices in np.nonzero(sample.mask))
     kept = (np.s_[:, x:], np.s_[:, : x + 1], np.s_[y:, :], np.s_[: y + 1, :])[side % 4]
     return Sample(sample.name, sample.bgr[kept].copy(), sample.mask[kept].copy())
+
+
+def _are_fractions(fixations: dict[str, list[tuple[float, float]]]) -> bool:
+    """Eye trackers write a glance past the edge as a little over 1, and a lost eye as 0 or less."""
+    farthest = [max(point) for points in fixations.values() for point in points if max(point) > 0]
+    return bool(farthest) and bool(np.percentile(farthest, 90) < 2)
 
 
 def _read_fixations(path: Path) -> dict[str, list[tuple[float, float]]]:
