@@ -6,7 +6,7 @@
     max_side: 640
     # The most cores one map may use (1 to 16)
     threads: 1
-    # Read `image` or `image/compressed` (raw, compressed)
+    # Read `image`, or its child of this name (raw, compressed, zstd)
     image_transport: raw
     # Such as `odom`: take the camera's pose in it from tf (any name)
     fixed_frame: ''

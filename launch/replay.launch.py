@@ -31,7 +31,7 @@ def player(given: dict[str, str], images: list[str]) -> ExecuteProcess:
     root = PurePosixPath("/", given.get("namespace", ""))
     topics = [str(root / "saliency/bias")]
     for image in (str(root / name) for name in images):
-        topics += [image, image + COMPRESSED, info_topic(image)]
+        topics += [image, image + COMPRESSED, f"{image}/zstd", info_topic(image)]
     topics += [str(root / given["camera_info"])] if given.get("camera_info") else []
     topics += ["/tf", "/tf_static"] if is_on(given.get("rviz", "")) else []
     # The delay lets discovery finish, or the first frames would go to nobody.

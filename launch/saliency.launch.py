@@ -19,7 +19,7 @@ CONFIG = Path(get_package_share_directory(PACKAGE), "config")
 ARGUMENTS = (
     ("image", "image", "The camera's image topic; several, with commas, start a node each"),
     ("camera_info", "", "The CameraInfo topic, if it is not the sibling of a single `image`"),
-    ("image_transport", "", "raw or compressed; overrides the parameter file"),
+    ("image_transport", "", "raw, compressed or zstd; overrides the parameter file"),
     ("method", "", f"One of {', '.join(METHODS)}; overrides the parameter file"),
     ("params_file", str(CONFIG / "saliency.yaml"), "The nodes' parameter file"),
     ("namespace", "", "The namespace of all nodes"),

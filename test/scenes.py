@@ -1,5 +1,7 @@
 """Small drawn inputs, and messages as plain objects."""
 
+import gzip
+import struct
 from types import SimpleNamespace
 
 import cv2
@@ -81,6 +83,13 @@ def packed(encoding, array):
 
 def compressed(described, array, suffix=".png"):
     return SimpleNamespace(format=described, data=cv2.imencode(suffix, array)[1].tobytes())
+
+
+def zstd(image, compress=gzip.compress):
+    """Pack a raw image as image_transport's `zstd` does."""
+    fields = (image.height, image.width, image.is_bigendian, image.step, len(image.encoding))
+    head = struct.pack("<IIBII", *fields) + image.encoding.encode()
+    return SimpleNamespace(format="zstd", data=head + compress(image.data))
 
 
 def camera_info(size=(640, 480), f=500.0, centre=None, model="plumb_bob", d=(), **changes):

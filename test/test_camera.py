@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from scenes import camera_info, discs, roi, settings
 
+from saliency_ros import InputError
 from saliency_ros.attention.pipeline import Pipeline
 from saliency_ros.frames.frame import Frame
 from saliency_ros.frames.topics import info_topic, is_rectified
@@ -41,12 +42,32 @@ def test_frames_resized_without_their_camera_info():
     assert "stretched" in from_info(camera_info((1280, 720)), (480, 640), False)[1]
 
 
+@pytest.mark.parametrize("scale", [0.25, 0.5, 1.25, 1.5, 2, 3])
+@pytest.mark.parametrize("size", [(640, 480), (0, 0)])
+def test_a_k_for_another_resolution_is_scaled(scale, size):
+    info = camera_info(size, 500 * scale, (322 * scale, 238 * scale))
+    assert right_of_centre(info, (572 + 0.5 / scale - 0.5, 238)) == 26.57
+    assert "scaled" in from_info(info, (480, 640), False)[1]
+
+
+@pytest.mark.parametrize("centre", [(640, 360), (0, 0), (960, 540), (160, 240)])
+def test_a_k_for_other_proportions_is_refused(centre):
+    with pytest.raises(InputError, match="another size"):
+        from_info(camera_info(centre=centre), (480, 640), False)
+
+
+def test_a_principal_point_a_little_off_centre_is_believed():
+    camera, note = from_info(camera_info(centre=(355, 265)), (480, 640), False)
+    assert (camera.intrinsics, note) == ((500, 500, 355, 265), "")
+
+
 def test_rectified_frames_use_p_and_no_distortion():
     info = camera_info(d=PLUMB_BOB, p=[250, 0, 320, 0, 0, 250, 240, 0, 0, 0, 1, 0])
     assert right_of_centre(info, (570, 240), rectified=True) == 45
     assert is_rectified("/left/image_rect_color/compressed")
     assert not is_rectified("/director/image_raw")
-    assert info_topic("/left/image_raw/compressed") == "/left/camera_info"
+    for child in ("", "/compressed", "/zstd", "/ffmpeg"):
+        assert info_topic(f"/left/image_raw{child}") == "/left/camera_info"
 
 
 @pytest.mark.parametrize(

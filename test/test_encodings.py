@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
-from scenes import clutter, compressed, discs, near, packed, play, raw
+from scenes import clutter, compressed, discs, near, packed, play, raw, zstd
 
 from saliency_ros import InputError
-from saliency_ros.frames.encodings import decode
+from saliency_ros.frames.encodings import decode, decode_pixels
 
 BGR = clutter((24, 32), depth=90)
 GREY = cv2.cvtColor(BGR, cv2.COLOR_BGR2GRAY)
@@ -82,7 +82,7 @@ def test_yuv(encoding, data, step):
 def test_any_bit_depth_gives_one_fixation_despite_a_hot_pixel(gain):
     grey = discs((200, 90))[..., 1].astype(np.uint16) * gain
     grey[0, 0] = 65535
-    assert near(play([decode(packed("16UC1", grey))])[0].fixation, (200, 90), 2)
+    assert near(play([decode_pixels(packed("16UC1", grey))])[0].fixation, (200, 90), 2)
 
 
 @pytest.mark.parametrize("described", ["rgb8; jpeg compressed bgr8", "jpeg", "jpg", "png", ""])
@@ -94,6 +94,41 @@ def test_compressed_formats_decode_as_bgr(described):
 def test_compressed_special_cases():
     assert (decode(compressed("rgb8; png compressed rgb8", BGR[..., ::-1])) == BGR).all()
     assert (decode(compressed("yuv422_yuy2; jpeg compressed mono8", GREY)) == AS_BGR).all()
+
+
+def test_a_mosaic_that_was_made_grey_is_not_demosaiced_again():
+    assert (decode(compressed("bayer_rggb8; jpeg compressed mono8", GREY)) == AS_BGR).all()
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_tiff_keeps_the_cameras_channel_order(name):
+    pixels = LAYOUTS[name].copy()
+    if name.endswith("a"):
+        pixels[..., 3] = 255
+    message = compressed(f"{name}8; tiff compressed ", pixels, ".tif")
+    assert (decode(message) == (AS_BGR if name == "mono" else BGR)).all()
+
+
+@pytest.mark.parametrize("step", [0, 3, 32, 96, 128, 8 * 96, 24 * 96])
+@pytest.mark.parametrize("padding", [0, 4])
+def test_a_wrong_step_yields_to_the_length_of_the_data(step, padding):
+    rows = np.pad(BGR.reshape(24, 96), ((0, 0), (0, padding)))
+    assert (decode(raw("bgr8", rows, 32, 24, step)) == BGR).all()
+
+
+def test_a_right_step_holds_with_spare_bytes_or_an_unpadded_last_row():
+    assert (decode(raw("mono8", np.vstack([GREY, GREY[:12]]), 32, 24, 32)) == AS_BGR).all()
+    rows = np.pad(GREY, ((0, 0), (0, 5))).ravel()[:-5]
+    assert (decode(raw("mono8", rows, 32, 24, 37)) == AS_BGR).all()
+
+
+@pytest.mark.parametrize("library", ["gzip", "zlib", "zstandard"])
+def test_the_zstd_transport(library):
+    message = zstd(packed("rgb8", BGR[..., ::-1]), pytest.importorskip(library).compress)
+    assert (decode(message) == BGR).all()
+    for length in (0, 19, 30, len(message.data) // 2):
+        with pytest.raises(InputError, match=r"zstd image|data has"):
+            decode(SimpleNamespace(format="zstd", data=message.data[:length]))
 
 
 def png_header(width, height):
@@ -109,7 +144,7 @@ def png_header(width, height):
         (packed("hsv8", BGR), "hsv8"),
         (raw("bgr8", [], 0, 0, 0), "empty"),
         (raw("bgr8", [0] * 11, 2, 2, 6), "11 bytes"),
-        (raw("bgr8", [0] * 12, 2, 2, 2), "step"),
+        (raw("bgr8", LAYOUTS["bgra"], 32, 24, 32), "step"),
         (raw("yuyv", [0] * 6, 3, 1, 6), "even"),
         (raw("nv12", [0] * 14, 3, 3, 3), "even"),
         (raw("mono8", [], 20000, 20000, 20000), "limit"),
@@ -117,7 +152,7 @@ def png_header(width, height):
         (png_header(60000, 60000), "limit"),
         (compressed("16UC1; compressedDepth png", GREY), "compressedDepth"),
         (SimpleNamespace(format="jpeg", data=b""), "empty"),
-        (SimpleNamespace(format="h264", data=b"\0\0\0\1" * 9), "h264"),
+        (SimpleNamespace(format="h264", data=b"\0\0\0\1" * 9), "h264.*republish"),
         (SimpleNamespace(format="png", data=compressed("", BGR).data[:-200]), "cut short"),
         (
             SimpleNamespace(format="", data=compressed("", clutter(), ".jpg").data[:3000]),

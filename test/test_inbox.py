@@ -50,6 +50,16 @@ def test_a_frame_is_checked_when_made():
         Frame(IMAGE, 0, Camera.from_fov(10, 10, 1))
 
 
+@pytest.mark.parametrize(
+    ("views", "reported"),
+    [("ab" * 8, True), ("aab" * 6, True), ("aaaaaaaabbbbbbbb" * 2, False), ("ac" * 8, False)],
+)
+def test_two_cameras_with_one_frame_id_are_reported_but_cuts_and_flicker_are_not(views, reported):
+    inbox, images = Inbox(), {"a": IMAGE, "b": discs((240, 60)), "c": IMAGE + 15}
+    frames = [inbox.frame(stamped(packed("bgr8", images[view]), 1), False) for view in views]
+    assert ("two cameras" in frames[-1].notes.get("two_cameras", "")) == reported
+
+
 def test_of_two_cameras_on_one_topic_one_is_followed_until_it_dies():
     inbox = Inbox()
 

@@ -17,7 +17,7 @@ from geometry_msgs.msg import PointStamped
 from rcl_interfaces.srv import DescribeParameters, GetParameters
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
-from scenes import BLUE, clutter, discs, wall
+from scenes import BLUE, clutter, discs, packed, wall, zstd
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
@@ -152,6 +152,22 @@ def test_a_slow_method_drops_frames_and_parameters_still_answer(probe, tmp_path)
     (tmp_path / "shut").unlink()
     probe.until(lambda: len(rig.seen["fixation"]) == 2)
     assert nanoseconds(rig.seen["fixation"][-1]) == rig.stamp
+
+
+def test_the_zstd_transport_and_the_remedy_for_video(probe):
+    rig = Rig(probe)
+    probe.node.destroy_publisher(rig.camera)
+    rig.camera = probe.publisher(CompressedImage, "image/zstd")
+    says(probe, "set image_transport:=zstd")
+    assert probe.set_parameters({"image_transport": "zstd"}).successful
+    probe.until(rig.camera.get_subscription_count)
+    probe.wait(0.3)
+    data = array.array("B", zstd(packed("bgr8", VGA)).data)
+    assert rig.answer(CompressedImage(format="zstd", data=data)).point.x == pytest.approx(
+        480, abs=2
+    )
+    rig.send(CompressedImage(format="h264", data=data))
+    says(probe, "image_transport republish")
 
 
 def test_remapping_compressed_transport_camera_info_and_bias(probe):

@@ -6,6 +6,7 @@ from saliency_ros.attention.pipeline import Pipeline, Result
 from saliency_ros.base.errors import InputError
 from saliency_ros.frames.arrays import to_bgr
 from saliency_ros.frames.frame import Bias, Frame
+from saliency_ros.frames.levels import Levels
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.parameters.definitions import updated
 from saliency_ros.parameters.settings import Settings
@@ -16,6 +17,7 @@ class Attention:
 
     def __init__(self, **parameters: object) -> None:
         self._settings, self._pipeline = updated(Settings(), parameters), Pipeline()
+        self._levels = Levels()
 
     def step(
         self,
@@ -28,7 +30,7 @@ class Attention:
         """Take the next image, its time in seconds, and (fx, fy, cx, cy) in its pixels."""
         if not abs(stamp) < 9e9:
             raise InputError(f"the stamp must be a time in seconds, not {stamp!r}")
-        frame = Frame(image, round(float(stamp) * 1e9))
+        frame = Frame(image, round(float(stamp) * 1e9), levels=self._levels)
         if intrinsics is not None:
             frame.camera = Camera.from_intrinsics(frame.bgr.shape, intrinsics)
         return self._pipeline.step(

@@ -1,4 +1,4 @@
-"""A frame, and any image array as the 8-bit BGR that the methods read."""
+"""Checking an image array, and bringing it to the 8-bit BGR that the methods read."""
 
 import cv2
 import numpy as np
@@ -27,21 +27,11 @@ def convert(image: np.ndarray, code: int) -> np.ndarray:
     return cv2.cvtColor(image, code)
 
 
-def to_8_bit(image: np.ndarray) -> np.ndarray:
-    """Reduce 16 bits to 8. Sensors fill 8 to 16 of them, and no message says how many."""
-    if image.dtype == np.uint8:
-        return image
-    # Judged on a lattice with its brightest few points left out, so that hot pixels do not count.
-    step = max(1, min(image.shape[:2]) // 64) | 1
-    lattice = image[::step, ::step].ravel()
-    rank = len(lattice) - 1 - len(lattice) // 2000
-    bright = int(np.partition(lattice, rank)[rank])
-    bits = next(bits for bits in (8, 10, 12, 14, 16) if bright < 2**bits)
-    return cv2.convertScaleAbs(image, alpha=255 / (2**bits - 1))
+def checked(image: np.ndarray) -> np.ndarray:
+    """Return (H, W) or (H, W, 3) in 8 or 16 bits, or raise InputError.
 
-
-def to_bgr(image: np.ndarray) -> np.ndarray:
-    """Accept grey, BGR or BGRA, in 8 bits, 16 bits or floats in [0, 1]. Alpha is dropped."""
+    Accepts grey, BGR or BGRA, in 8 bits, 16 bits or floats in [0, 1]. Alpha is dropped.
+    """
     if not isinstance(image, np.ndarray):
         raise InputError(f"expected an image array, not {type(image).__name__}")
     channels = image.shape[2] if image.ndim == 3 else 1
@@ -56,5 +46,31 @@ def to_bgr(image: np.ndarray) -> np.ndarray:
         raise InputError(f"expected uint8, uint16 or float pixels, not {image.dtype}")
     if channels == 4:
         image = convert(image, cv2.COLOR_BGRA2BGR)
-    image = to_8_bit(np.ascontiguousarray(image))
-    return convert(image, cv2.COLOR_GRAY2BGR) if channels == 1 else image
+    return np.ascontiguousarray(image.reshape(image.shape[:2]) if channels == 1 else image)
+
+
+def as_bgr(pixels: np.ndarray) -> np.ndarray:
+    """Give grey pixels three channels."""
+    return convert(pixels, cv2.COLOR_GRAY2BGR) if pixels.ndim == 2 else pixels
+
+
+def lattice(pixels: np.ndarray) -> np.ndarray:
+    """Return a few thousand evenly spread pixels."""
+    step = max(1, min(pixels.shape[:2]) // 64) | 1
+    return np.ascontiguousarray(pixels[::step, ::step])
+
+
+def full_scale(value: int) -> int:
+    """Return the highest value of the fewest of 8, 10, 12, 14 or 16 bits that hold this one."""
+    return next(2**bits - 1 for bits in (8, 10, 12, 14, 16) if value < 2**bits)
+
+
+def to_bgr(image: np.ndarray) -> np.ndarray:
+    """Return 8-bit BGR in which 0 stays 0, as weights and masks need.
+
+    Accepts what `checked` does. A camera's frames go through `Levels` instead.
+    """
+    image = checked(image)
+    if image.dtype == np.uint16:
+        image = cv2.convertScaleAbs(image, alpha=255 / full_scale(int(image.max())))
+    return as_bgr(image)

@@ -10,6 +10,7 @@ from saliency_ros.base.errors import InputError
 from saliency_ros.base.jit import kernel
 from saliency_ros.frames.arrays import check_size
 from saliency_ros.frames.encodings import cut_rows, decode_file
+from saliency_ros.frames.zstd import is_zstd, unpack_zstd
 
 _TYPES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 _HEADER = struct.Struct("<4xff")  # of compressedDepth: an unused enum, then A and B
@@ -22,6 +23,7 @@ def decode_depth(message: Any) -> np.ndarray:
 
     As in REP 118, 0 and NaN mean no reading. A raw image shares the message's memory.
     """
+    message = unpack_zstd(message) if is_zstd(message) else message
     data = np.frombuffer(message.data, np.uint8)
     if hasattr(message, "format"):
         try:

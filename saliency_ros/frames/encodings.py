@@ -1,10 +1,11 @@
-"""sensor_msgs/Image and CompressedImage to 8-bit BGR, from rclpy's messages or a bag's.
+"""sensor_msgs/Image and CompressedImage as arrays, from rclpy's messages or a bag's.
 
 cv_bridge cannot do this job: it lacks `yuyv` and the NV formats, shears some padded rows, fails
 to swap bytes on NumPy 2, and needs ROS.
 """
 
 import io
+import re
 from typing import Any, NamedTuple
 
 import cv2
@@ -12,7 +13,8 @@ import numpy as np
 from PIL import Image
 
 from saliency_ros.base.errors import InputError
-from saliency_ros.frames.arrays import check_size, convert, to_8_bit, to_bgr
+from saliency_ros.frames.arrays import check_size, convert, to_bgr
+from saliency_ros.frames.zstd import is_zstd, unpack_zstd
 
 
 class _Packed(NamedTuple):
@@ -53,10 +55,27 @@ _BT601 = np.array(
 )
 
 ENCODINGS = (*_PACKED, *_HALF_CHROMA, "nv24")
+_VIDEO_CODECS = {"h264": "264|avc", "hevc": "265|hevc", "vp9": "vp9", "av1": "av1"}
+VIDEO_REMEDY = (
+    "decode it with `ros2 run image_transport republish`, or have the camera publish raw or JPEG "
+    "images; `saliency run` reads such video from a bag"
+)
+
+
+def video_codec(described: str) -> str | None:
+    """Return FFmpeg's name for the video codec in a format such as 'H.264' or 'hevc_nvenc'."""
+    text = described.lower()
+    return next((name for name, words in _VIDEO_CODECS.items() if re.search(words, text)), None)
 
 
 def decode(message: Any) -> np.ndarray:
-    """Return the frame in an Image or CompressedImage, or raise InputError with the cause."""
+    """Return an Image or CompressedImage as 8-bit BGR, or raise InputError with the cause."""
+    return to_bgr(decode_pixels(message))
+
+
+def decode_pixels(message: Any) -> np.ndarray:
+    """Return an Image or CompressedImage as grey, BGR or BGRA in its own 8 or 16 bits."""
+    message = unpack_zstd(message) if is_zstd(message) else message
     data = np.frombuffer(message.data, np.uint8)
     if hasattr(message, "format"):
         return _decode_compressed(message.format, data)
@@ -76,13 +95,26 @@ def decode(message: Any) -> np.ndarray:
 
 
 def cut_rows(message: Any, data: np.ndarray, count: int, used: int) -> np.ndarray:
-    """Cut the bytes into `count` rows by the message's step, and keep the first `used` of each."""
+    """Cut the bytes into `count` rows and keep the first `used` of each."""
     about = f"{message.width}×{message.height} {message.encoding}"
-    if message.step < used:
-        raise InputError(f"step is {message.step}, but a row of {about} has {used} bytes")
-    if len(data) < count * message.step:
-        raise InputError(f"data has {len(data)} bytes, but {about} needs {count * message.step}")
-    return data[: count * message.step].reshape(count, message.step)[:, :used]
+    step = _step(message, data, count, used)
+    if step < used:
+        raise InputError(
+            f"step is {step}, but a row of {about} has {used} bytes; data has {len(data)} bytes"
+        )
+    if len(data) < (count - 1) * step + used:  # the last row needs no padding
+        raise InputError(f"data has {len(data)} bytes, but {about} needs {count * step}")
+    return np.ndarray((count, used), np.uint8, data, strides=(step if count > 1 else used, 1))
+
+
+def _step(message: Any, data: np.ndarray, count: int, used: int) -> int:
+    """Simulators send 0, pixels or bits as the step. Believe the data if it is whole rows.
+
+    Padding of a quarter of the width or more could instead be a channel of another encoding.
+    """
+    step, rest = divmod(len(data), count)
+    whole = not rest and (step == used or (0 < step - used < message.width / 4 and step % 4 == 0))
+    return step if whole else message.step
 
 
 def _decode_packed(message: Any, data: np.ndarray) -> np.ndarray:
@@ -100,21 +132,24 @@ def _decode_packed(message: Any, data: np.ndarray) -> np.ndarray:
 def _decode_nv24(message: Any, data: np.ndarray) -> np.ndarray:
     height, width = message.height, message.width
     luma = cut_rows(message, data, 3 * height, width)[:height]
-    chroma = data[height * message.step : 3 * height * message.step].reshape(height, -1, 2)
+    step = _step(message, data, 3 * height, width)
+    if len(data) < 3 * height * step:
+        raise InputError(f"data has {len(data)} bytes, but nv24 needs {3 * height * step}")
+    chroma = data[height * step : 3 * height * step].reshape(height, -1, 2)
     return cv2.transform(np.dstack([luma, chroma[:, :width]]), _BT601)
 
 
 def _convert(pixels: np.ndarray, conversion: int | None) -> np.ndarray:
     if conversion is None:
-        return to_bgr(pixels)
+        return pixels
     if pixels.shape[2:] in ((), (1,)) and min(pixels.shape[:2]) < 3:
         raise InputError("a Bayer mosaic needs at least 3×3 pixels")
-    return to_8_bit(convert(pixels, conversion))
+    return convert(pixels, conversion)
 
 
 def _decode_compressed(described: str, data: np.ndarray) -> np.ndarray:
     """The format reads '<encoding before>; <codec> compressed <encoding stored>', or less."""
-    before, _, stored = described.partition(";")
+    before, _, after = (part.strip() for part in described.partition(";"))
     if "compressedDepth" in described or before.startswith(("32F", "64F")):
         raise InputError(
             f"'{described:.60}' is depth, not a picture: choose a colour or mono topic"
@@ -122,10 +157,15 @@ def _decode_compressed(described: str, data: np.ndarray) -> np.ndarray:
     try:
         pixels = decode_file(data, cv2.IMREAD_UNCHANGED)
     except InputError as error:
+        if video_codec(described):
+            raise InputError(f"'{described:.60}' is video: {VIDEO_REMEDY}") from None
         raise InputError(f"compressed image of format '{described:.60}': {error}") from None
-    if pixels.ndim == 2 and before.startswith("bayer") and before in _PACKED:
-        return _convert(pixels, _PACKED[before].conversion)
-    swapped = pixels.ndim == 3 and "compressed rgb" in stored
+    # Where no stored encoding is named, mosaics and TIFF were compressed as they came.
+    unchanged = before.startswith("bayer") or after.startswith("tif")
+    stored = after.partition("compressed")[2].strip() or (before if unchanged else "")
+    if pixels.ndim == 2 and stored.startswith("bayer") and stored in _PACKED:
+        return _convert(pixels, _PACKED[stored].conversion)
+    swapped = pixels.ndim == 3 and stored.startswith("rgb")
     return _convert(pixels, cv2.COLOR_RGB2BGR if swapped else None)
 
 

@@ -1,18 +1,19 @@
 """What a step of attention is given: a frame, and whatever steers it."""
 
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from saliency_ros.base.errors import InputError
-from saliency_ros.frames.arrays import check_size, to_bgr
+from saliency_ros.frames.arrays import check_size, checked
+from saliency_ros.frames.levels import Levels
 from saliency_ros.geometry.camera import Camera
 
 
 @dataclass
 class Frame:
-    """Takes any array that `to_bgr` does, and holds it as 8-bit BGR."""
+    """Takes any array that `checked` does, and holds it as 8-bit BGR."""
 
     bgr: np.ndarray
     stamp: int = 0  # nanoseconds
@@ -23,9 +24,11 @@ class Frame:
     pose: np.ndarray | None = None  # 4×4, from the optical frame to a fixed one
     holes: np.ndarray | None = None  # nonzero where a depth image shown as `bgr` has no reading
     notes: dict[str, str] = field(default_factory=dict)  # what is amiss, by the input's name
+    levels: InitVar[Levels | None] = None  # the camera's own, which keeps 16-bit frames steady
 
-    def __post_init__(self) -> None:
-        self.bgr = to_bgr(self.bgr)
+    def __post_init__(self, levels: Levels | None) -> None:
+        self.bgr, holes = (levels or Levels()).convert(checked(self.bgr), self.frame_id)
+        self.holes = self.holes if holes is None else holes
         if self.camera and self.camera.shape != self.bgr.shape[:2]:
             raise InputError(f"the camera is for {self.camera.shape}, not {self.bgr.shape[:2]}")
         self.depth = None if self.depth is None else _checked_depth(self.depth)

@@ -9,8 +9,9 @@ import numpy as np
 from saliency_ros.base.errors import InputError
 from saliency_ros.frames.depth_pairing import DepthPairing
 from saliency_ros.frames.detections import read_detections
-from saliency_ros.frames.encodings import decode
+from saliency_ros.frames.encodings import decode, decode_pixels
 from saliency_ros.frames.frame import Bias, Detections, Frame, Request, Steering
+from saliency_ros.frames.levels import Levels
 from saliency_ros.frames.one_camera import OneCamera
 from saliency_ros.frames.topics import nanoseconds
 from saliency_ros.geometry.camera import from_info
@@ -28,7 +29,7 @@ class Inbox:
     """Keeps what comes beside one camera's images. One thread may add while another reads."""
 
     def __init__(self) -> None:
-        self._one_camera = OneCamera()
+        self._one_camera, self._levels = OneCamera(), Levels()
         self._infos: deque[Any] = deque(maxlen=64)
         self._biases: deque[Bias] = deque(maxlen=1)
         self._requests: deque[tuple[np.ndarray, int, str]] = deque(maxlen=_WAITING)
@@ -92,8 +93,10 @@ class Inbox:
 
         Adds the calibration, depth and pose that have come by now, and notes what is amiss.
         """
-        frame = Frame(decode(message), nanoseconds(message), None, message.header.frame_id)
-        self._one_camera.admit(frame.frame_id)
+        pixels, frame_id = decode_pixels(message), message.header.frame_id
+        self._one_camera.admit(frame_id)
+        frame = Frame(pixels, nanoseconds(message), None, frame_id, levels=self._levels)
+        self._one_camera.compare_views(frame)
         if info := self._info(frame):
             try:
                 frame.camera, note = from_info(info, frame.bgr.shape, rectified)

@@ -4,11 +4,19 @@ from typing import Any
 
 COMPRESSED = "/compressed"
 IMAGE_TYPES = {"sensor_msgs/msg/Image": "raw", "sensor_msgs/msg/CompressedImage": "compressed"}
+VIDEO_TYPES = ("FFMPEGPacket", "CompressedVideo")  # several packages define each
+TRANSPORTS = ("compressed", "compressedDepth", "zstd", "ffmpeg", "foxglove")
+
+
+def base_topic(topic: str) -> str:
+    """Return an image topic without the child that a transport adds to it."""
+    parent, _, name = topic.rpartition("/")
+    return parent if name in TRANSPORTS and parent else topic
 
 
 def info_topic(image_topic: str) -> str:
     """Return the CameraInfo topic that is the sibling of an image topic."""
-    return image_topic.removesuffix(COMPRESSED).rpartition("/")[0] + "/camera_info"
+    return base_topic(image_topic).rpartition("/")[0] + "/camera_info"
 
 
 def is_rectified(topic: str) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from saliency_ros.geometry.lens import project, unproject
 _COEFFICIENTS = 14
 _FISHEYE_NAMES = ("equidistant", "fisheye", "kannala", "kb4")
 _PINHOLE_NAMES = ("plumb", "rational", "brown", "radtan", "radial", "pinhole")
+_OFF_CENTRE = 0.15  # of the image's side: a principal point further out is not this image's
 
 
 @dataclass(frozen=True)
@@ -81,14 +83,16 @@ def from_info(info: Any, shape: tuple[int, ...], rectified: bool) -> tuple[Camer
         raise InputError("CameraInfo has no usable focal length in K or P")
 
     # As in image_geometry: the region is cut from the full sensor first, and then binned.
-    (fx, fy, cx, cy), roi = chosen, info.roi
-    bin_x, bin_y = max(info.binning_x, 1), max(info.binning_y, 1)
+    roi, bin_x, bin_y = info.roi, max(info.binning_x, 1), max(info.binning_y, 1)
+    (fx, fy, cx, cy), notes = chosen, list[str]()
+    if not (roi.x_offset or roi.y_offset or ((roi.width or roi.height) and not info.width)):
+        sensor = (info.width or shape[1] * bin_x, info.height or shape[0] * bin_y)
+        (fx, fy, cx, cy), notes = _for_size(chosen, *sensor)
     camera = Camera(
         (roi.width or info.width) // bin_x or shape[1],
         (roi.height or info.height) // bin_y or shape[0],
         (fx / bin_x, fy / bin_y, (cx - roi.x_offset) / bin_x, (cy - roi.y_offset) / bin_y),
     )
-    notes = []
     if not rectified and chosen is from_k:
         camera, note = _with_lens(camera, info.distortion_model, d)
         notes += [note] if note else []
@@ -100,6 +104,27 @@ def from_info(info: Any, shape: tuple[int, ...], rectified: bool) -> tuple[Camer
     elif abs(camera.width / camera.height * shape[0] / shape[1] - 1) > 0.02:
         notes.append(f"{sizes}: taken as stretched, so rays are wrong if they were cropped")
     return camera.resized(shape), "; ".join(notes)
+
+
+def _for_size(
+    intrinsics: tuple[float, float, float, float], width: int, height: int
+) -> tuple[tuple[float, float, float, float], list[str]]:
+    """Scale a calibration made at another resolution, which twice its principal point shows."""
+    fx, fy, cx, cy = intrinsics
+    across, down = (2 * cx + 1) / width, (2 * cy + 1) / height
+    about = f"CameraInfo's principal point ({cx:g}, {cy:g}) is far from the centre of "
+    about += f"{width}×{height}"
+    if min(across, down) > 0.1 and 0.9 < across / down < 1.11 and abs(across + down - 2) > 0.3:
+        # A real principal point is a little off centre, and resolutions are in simple ratios.
+        ratio = (across + down) / 2
+        simple = Fraction(max(ratio, 1 / ratio)).limit_denominator(2) ** (1 if ratio > 1 else -1)
+        ratio = float(simple) if abs(simple / ratio - 1) < 0.05 else ratio
+        scaled = (fx / ratio, fy / ratio, (cx + 0.5) / ratio - 0.5, (cy + 0.5) / ratio - 0.5)
+        size = f"{width * ratio:.0f}×{height * ratio:.0f}"
+        return scaled, [f"{about}: taken as a calibration for {size}, and scaled"]
+    if max(abs(across - 1), abs(down - 1)) > 2 * _OFF_CENTRE:
+        raise InputError(f"{about}, so it is for another size; fill in its roi if it is cropped")
+    return intrinsics, []
 
 
 def _plausible(intrinsics: tuple[float, ...]) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from saliency_ros.base.resize import reduced, resized
-from saliency_ros.frames.arrays import to_bgr
+from saliency_ros.frames.frame import Frame
 from saliency_ros.maps.rcs import rcs
 from saliency_ros.maps.scaling import coarse, normalise, visibility
 from saliency_ros.parameters.definitions import updated
@@ -41,6 +41,6 @@ def saliency_map(image: np.ndarray, method: str = "rcs", **parameters: object) -
     The array may be 8-bit, 16-bit, or float in [0, 1]. Keywords are the node's parameters, as in
     `max_side=0` or `**{"lgoh.radius": 20}`. Bad input raises InputError, a ValueError.
     """
-    bgr = to_bgr(image)
+    bgr = Frame(image).bgr
     settings = updated(_DEFAULTS, {"method": method, **parameters})
     return resized(compute_map(bgr, settings).values, bgr.shape)

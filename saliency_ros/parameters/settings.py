@@ -82,7 +82,7 @@ class Settings:
     )
     threads: int = parameter(1, "The most cores one map may use", (1, MAX_THREADS))
     image_transport: str = parameter(
-        "raw", "Read `image` or `image/compressed`", choices=("raw", "compressed")
+        "raw", "Read `image`, or its child of this name", choices=("raw", "compressed", "zstd")
     )
     fixed_frame: str = parameter("", "Such as `odom`: take the camera's pose in it from tf")
     fixation: FixationSettings = FixationSettings()

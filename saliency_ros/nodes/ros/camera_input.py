@@ -7,14 +7,21 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
+from saliency_ros.frames.encodings import VIDEO_REMEDY
 from saliency_ros.frames.inbox import Inbox
-from saliency_ros.frames.topics import COMPRESSED, IMAGE_TYPES, info_topic, is_rectified
+from saliency_ros.frames.topics import (
+    IMAGE_TYPES,
+    VIDEO_TYPES,
+    base_topic,
+    info_topic,
+    is_rectified,
+)
 from saliency_ros.nodes.ros import dds
 from saliency_ros.nodes.ros.matching import MatchingSubscription
 
 
 class CameraInput:
-    """Follows `image` or `image/compressed`, and puts its CameraInfo into `inbox`."""
+    """Follows `image`, or its child for the transport, and puts its CameraInfo into `inbox`."""
 
     def __init__(self, node: Node, transport: str, on_frame: Callable[[Any], None]) -> None:
         self.inbox = Inbox()
@@ -81,12 +88,16 @@ class CameraInput:
         if self.images.publishers:
             kind = self.images.publishers[0].topic_type
             return (
-                f"wrong transport: {topic} carries {kind}; remap `image` to the camera's base topic"
+                f"wrong transport: {topic} carries {kind}; remap `image` to the camera's base "
+                f"topic, or if it is video such as H.264, {VIDEO_REMEDY}"
             )
-        for name in (self._base, self._base + COMPRESSED):
-            if name in cameras:
-                remedy = f"set image_transport:={cameras[name]}"
+        for child in ("", "/compressed", "/zstd"):
+            if (name := self._base + child) in cameras:
+                remedy = f"set image_transport:={child[1:] or cameras[name]}"
                 return f"wrong transport: the camera is on {name}; {remedy}"
+        for name, kinds in self._node.get_topic_names_and_types():
+            if name.startswith(f"{self._base}/") and any(k.endswith(VIDEO_TYPES) for k in kinds):
+                return f"wrong transport: the camera sends video on {name}; {VIDEO_REMEDY}"
         others = (
             ", ".join(sorted(cameras)[:8]) or "none (check ROS_DOMAIN_ID and the camera's driver)"
         )
@@ -94,10 +105,10 @@ class CameraInput:
 
     def _subscribe(self) -> MatchingSubscription:
         kind: Any = CompressedImage
-        if self._base.endswith(COMPRESSED):
+        if base_topic(self._base) != self._base:
             topic = self._base
-        elif self._transport == "compressed":
-            topic = self._remapped("image" + COMPRESSED) or self._base + COMPRESSED
+        elif self._transport != "raw":
+            topic = self._remapped(f"image/{self._transport}") or f"{self._base}/{self._transport}"
         else:
             kind, topic = Image, self._base
         return MatchingSubscription(self._node, kind, topic, self._on_frame)
