@@ -23,7 +23,9 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
+  <exec_depend>vision_msgs</exec_depend>
   <!-- Ubuntu 24.04 has no such package; docs/install.md gives the pip line. -->
   <exec_depend condition="$ROS_DISTRO == humble">python3-numba</exec_depend>
 

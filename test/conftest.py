@@ -20,6 +20,7 @@ NEEDS = {
     "test_launch_demo.py": ("launch_testing",),
     "test_live_commands.py": ("rclpy", "av", "rosbags", "mcap"),
     "test_node.py": ("rclpy",),
+    "test_node_inputs.py": ("rclpy",),
     "test_run.py": ("av", "rosbags"),
 }
 collect_ignore = [name for name, modules in NEEDS.items() if not all(map(find_spec, modules))]

@@ -1,4 +1,4 @@
-"""The saliency node. The executor only hands frames over, so parameter calls never wait."""
+"""The saliency node. One thread takes messages, one works, and the executor answers services."""
 
 import time
 from collections.abc import Mapping
@@ -13,13 +13,18 @@ from std_msgs.msg import Header
 from saliency_ros.attention.pipeline import Pipeline, Result, warm_up
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.jit import compiled_kernels
+from saliency_ros.frames.depth import warm_up_depth
 from saliency_ros.nodes import READY
 from saliency_ros.nodes.ros.camera_input import CameraInput
+from saliency_ros.nodes.ros.depth_input import DepthInput
 from saliency_ros.nodes.ros.diagnostics import Diagnostics, Trouble, steady_timer
 from saliency_ros.nodes.ros.health import SILENCE, Health
-from saliency_ros.nodes.ros.matching import MatchingSubscription, overridable
+from saliency_ros.nodes.ros.intake import Intake
+from saliency_ros.nodes.ros.matching import overridable
 from saliency_ros.nodes.ros.messages import image_message, point_message
 from saliency_ros.nodes.ros.settings import LiveSettings
+from saliency_ros.nodes.ros.steering_input import SteeringInput
+from saliency_ros.nodes.ros.tf_input import TfInput
 from saliency_ros.nodes.ros.worker import NewestWorker
 from saliency_ros.parameters.settings import Settings
 from saliency_ros.results import outputs
@@ -38,6 +43,7 @@ class SaliencyNode(Node):
         super().__init__("saliency")
         self._worker = NewestWorker("saliency", self._process, self._failed)
         self._slow_worker = NewestWorker("slow maps", self._publish_slow_maps, self._failed)
+        self._intake = intake = Intake(self)
         self._settings = LiveSettings(self, Settings())
         self._pipeline, self._overlay, self._health = Pipeline(), Overlay(), Health()
         self._warm, self._camera_source = False, "none yet"
@@ -47,14 +53,17 @@ class SaliencyNode(Node):
         for topic in (*outputs.IMAGE_TOPICS, *outputs.SLOW_TOPICS.values()):
             self._outputs[topic] = self._advertise(Image, topic, 2)
         self._diagnostics = Diagnostics(self, self._report)
-        self._camera = CameraInput(self, self._settings.value.image_transport, self._on_frame)
-        bias = self.resolve_topic_name("saliency/bias")
-        self._bias = MatchingSubscription(self, Image, bias, self._on_bias, latched=True)
+        self._camera = CameraInput(intake, self._settings.value.image_transport, self._on_frame)
+        self._depth = DepthInput(intake, self._camera.inbox.add_depth)
+        self._tf = TfInput(intake, self._camera.inbox, self._complain)
+        self._steering = SteeringInput(intake, self._camera.inbox, self._complain)
+        self._poll()
         steady_timer(self, 0.1, self._poll)
         self._worker.submit(None)
 
     def destroy_node(self) -> None:
-        """Stop the workers first, or they would report the closed publishers as failures."""
+        """Stop the threads first, or they would report the closed topics as failures."""
+        self._intake.close()
         self._worker.close()
         self._slow_worker.close()
         super().destroy_node()
@@ -66,8 +75,11 @@ class SaliencyNode(Node):
         )
 
     def _poll(self) -> None:
-        self._camera.poll(self._settings.value.image_transport)
-        self._bias.poll()
+        settings = self._settings.value
+        self._camera.poll(settings.image_transport)
+        self._depth.poll(settings.image_transport)
+        self._tf.poll(bool(settings.fixed_frame))
+        self._steering.poll()
 
     def _on_frame(self, message: Any) -> None:
         self._health.count("received")
@@ -75,20 +87,15 @@ class SaliencyNode(Node):
         if not self._warm or self._worker.submit(_Arrival(message, time.monotonic())):
             self._health.count("dropped")
 
-    def _on_bias(self, message: Image) -> None:
-        try:
-            self._camera.inbox.add_bias(message)
-        except InputError as error:
-            self._complain(Trouble("bias", f"refused a bias image on {self._bias.topic}: {error}"))
-
     def _process(self, arrival: _Arrival | None) -> None:
         """On the worker: None is the first job, to get the kernels ready."""
         if arrival is None:
             self._warm_up()
             return
         message, settings, camera = arrival.message, self._settings.value, self._camera
+        fixed_frame = settings.fixed_frame if self._tf.available else ""
         try:
-            frame = camera.inbox.frame(message, camera.rectified)
+            frame = camera.inbox.frame(message, camera.rectified, fixed_frame)
             result = self._pipeline.step(frame, settings, camera.inbox.steering(frame))
         except InputError as error:
             self._health.count("refused")
@@ -104,6 +111,8 @@ class SaliencyNode(Node):
                 self._outputs[topic].publish(image_message(make(), message.header))
         if result.slow_maps:
             self._slow_worker.submit((result, message.header))
+        self._health.count("with_depth", frame.depth is not None)
+        self._health.count("with_pose", frame.pose is not None)
         self._camera_source = "CameraInfo" if frame.camera else "camera.horizontal_fov"
         for kind, text in frame.notes.items():
             self._complain(Trouble(kind, text))
@@ -119,6 +128,8 @@ class SaliencyNode(Node):
     def _warm_up(self) -> None:
         try:
             warm_up()
+            if self._depth.compressed:
+                warm_up_depth()
         finally:  # if it failed, frames fail too, and each of those is reported
             self._warm = True
         print(READY, flush=True)  # not logged, since replay.launch.py waits for it at any log level
@@ -140,6 +151,14 @@ class SaliencyNode(Node):
         elif (seconds := self._worker.busy_for()) > SILENCE:
             text = f"one frame has taken {seconds:.0f} s: choose a faster method or lower max_side"
             troubles.insert(0, Trouble("slow", text, error=True))
+        troubles += self._steering.troubles()
+        if figures["received"]:
+            troubles += self._depth.troubles()
+        if self._settings.value.fixed_frame and not self._tf.available:
+            text = "fixed_frame has no effect, so vision takes over: install tf2_msgs and restart"
+            troubles.append(Trouble("tf", text))
+        figures.update(depth_topic=self._depth.topic, depth_received=self._depth.received)
+        figures.update(tf_skipped=self._tf.skipped)
         figures.update(method=self._settings.value.method, rays_from=self._camera_source)
         figures.update(compiled_kernels=compiled_kernels())
         figures.update(ignored_parameters="; ".join(self._settings.ignored))

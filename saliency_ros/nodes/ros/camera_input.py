@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
@@ -17,22 +16,23 @@ from saliency_ros.frames.topics import (
     is_rectified,
 )
 from saliency_ros.nodes.ros import dds
-from saliency_ros.nodes.ros.matching import MatchingSubscription
+from saliency_ros.nodes.ros.intake import Delivery, Intake
+from saliency_ros.nodes.ros.matching import MatchingSubscription, remapped
 
 
 class CameraInput:
     """Follows `image`, or its child for the transport, and puts its CameraInfo into `inbox`."""
 
-    def __init__(self, node: Node, transport: str, on_frame: Callable[[Any], None]) -> None:
+    def __init__(self, intake: Intake, transport: str, on_frame: Callable[[Any], None]) -> None:
         self.inbox = Inbox()
-        self._node, self._on_frame = node, on_frame
-        self._base = node.resolve_topic_name("image")
+        self._intake, self._node, self._on_frame = intake, intake.node, on_frame
+        self._base = self._node.resolve_topic_name("image")
         self._transport = transport
         self.images = self._subscribe()
         self.rectified = is_rectified(self.images.topic)
-        topic = self._remapped("camera_info") or info_topic(self.images.topic)
+        topic = remapped(self._node, "camera_info") or info_topic(self.images.topic)
         self._infos = MatchingSubscription(
-            node, CameraInfo, topic, self.inbox.add_info, latched=True
+            intake, CameraInfo, topic, self.inbox.add_info, latched=True
         )
 
     def poll(self, transport: str) -> None:
@@ -108,11 +108,10 @@ class CameraInput:
         if base_topic(self._base) != self._base:
             topic = self._base
         elif self._transport != "raw":
-            topic = self._remapped(f"image/{self._transport}") or f"{self._base}/{self._transport}"
+            child = f"/{self._transport}"
+            topic = remapped(self._node, "image" + child) or self._base + child
         else:
             kind, topic = Image, self._base
-        return MatchingSubscription(self._node, kind, topic, self._on_frame)
-
-    def _remapped(self, name: str) -> str | None:
-        topic = self._node.resolve_topic_name(name)
-        return topic if topic != self._node.resolve_topic_name(name, only_expand=True) else None
+        return MatchingSubscription(
+            self._intake, kind, topic, self._on_frame, delivery=Delivery.FRAMES
+        )

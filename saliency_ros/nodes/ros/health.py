@@ -9,6 +9,7 @@ from saliency_ros.nodes.ros.camera_input import CameraInput
 from saliency_ros.nodes.ros.diagnostics import Trouble
 
 _COUNTS = ("received", "processed", "fixations", "dropped", "lost", "refused", "failures", "lgoh")
+_BESIDE = ("with_depth", "with_pose")  # of the processed frames
 SILENCE = 2.0  # seconds without a frame, or on one frame, that count as trouble
 _SHOWN = 3.0  # seconds that a passing trouble stays in the status
 _LOSS = 0.1  # share of frames lost on the way that counts as trouble
@@ -67,5 +68,5 @@ class Health:
             "lgoh_rate_hz": round(recent["lgoh"] / seconds, 1),
             "latency_median_ms": round(1e3 * statistics.median(latencies), 1),
             "latency_max_ms": round(1e3 * max(latencies), 1),
-            **{name: totals[name] for name in _COUNTS},
+            **{name: totals[name] for name in (*_COUNTS, *_BESIDE)},
         }

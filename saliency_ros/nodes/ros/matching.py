@@ -7,6 +7,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
 from rclpy.qos_overriding_options import QoSOverridingOptions
 
+from saliency_ros.nodes.ros.intake import Delivery, Intake
 from saliency_ros.nodes.ros.settings import overrides
 
 try:
@@ -20,6 +21,13 @@ _POLICIES = (
     QoSPolicyKind.RELIABILITY,
     QoSPolicyKind.DURABILITY,
 )
+_QUEUES = {Delivery.FRAMES: 1, Delivery.EACH: 4, Delivery.BATCHES: 100}  # messages
+
+
+def remapped(node: Node, name: str) -> str | None:
+    """Return the topic to which the user has remapped a name, if any."""
+    topic = node.resolve_topic_name(name)
+    return topic if topic != node.resolve_topic_name(name, only_expand=True) else None
 
 
 def overridable(node: Node, topic: str, role: str) -> QoSOverridingOptions:
@@ -39,16 +47,18 @@ class MatchingSubscription:
 
     def __init__(
         self,
-        node: Node,
+        intake: Intake,
         kind: Any,
         topic: str,
         callback: Callable[[Any], None],
         latched: bool = False,
+        delivery: Delivery = Delivery.EACH,
     ) -> None:
         self.kind, self.topic = kind, topic
         self.publishers: list[Any] = []
         self.lost = 0  # messages that were sent and never arrived
-        self._node, self._callback, self._latched = node, callback, latched
+        self._intake, self._node, self._callback = intake, intake.node, callback
+        self._latched, self._delivery = latched, delivery
         self._chosen = (ReliabilityPolicy.RELIABLE, DurabilityPolicy.VOLATILE)
         self._subscription: Any = None
         self.poll()
@@ -70,7 +80,7 @@ class MatchingSubscription:
     def close(self) -> None:
         """Unsubscribe."""
         if self._subscription:
-            self._node.destroy_subscription(self._subscription)
+            self._intake.unsubscribe(self._subscription)
             self._subscription = None
 
     def _suited(self, offered: list[QoSProfile]) -> tuple[Any, Any]:
@@ -83,12 +93,14 @@ class MatchingSubscription:
 
     def _subscribe(self) -> None:
         # rclpy writes the user's overrides into this profile.
-        self.qos = QoSProfile(depth=1, reliability=self._chosen[0], durability=self._chosen[1])
-        self._subscription = self._node.create_subscription(
+        queue = _QUEUES[self._delivery]
+        self.qos = QoSProfile(depth=queue, reliability=self._chosen[0], durability=self._chosen[1])
+        self._subscription = self._intake.subscribe(
             self.kind,
             self.topic,
             self._callback,
             self.qos,
+            self._delivery,
             event_callbacks=SubscriptionEventCallbacks(
                 message_lost=self._on_lost, use_default_callbacks=False
             ),

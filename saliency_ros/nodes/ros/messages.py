@@ -1,6 +1,8 @@
 """Arrays and points as messages."""
 
 from collections.abc import Iterable
+from importlib import import_module
+from typing import Any
 
 import numpy as np
 from cv_bridge import CvBridge
@@ -9,6 +11,14 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 _BRIDGE = CvBridge()
+
+
+def optional_message(package: str, name: str) -> Any:
+    """Return a message class, or None where its package is not installed."""
+    try:
+        return getattr(import_module(f"{package}.msg"), name)
+    except ImportError:
+        return None
 
 
 def image_message(array: np.ndarray, header: Header) -> Image:

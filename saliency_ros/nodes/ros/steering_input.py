@@ -1,0 +1,52 @@
+"""The topics through which other nodes steer attention."""
+
+from collections.abc import Callable
+from typing import Any
+
+from geometry_msgs.msg import PointStamped
+from sensor_msgs.msg import Image
+
+from saliency_ros.base.errors import InputError
+from saliency_ros.frames.inbox import Inbox
+from saliency_ros.nodes.ros.diagnostics import Trouble
+from saliency_ros.nodes.ros.intake import Intake
+from saliency_ros.nodes.ros.matching import MatchingSubscription
+from saliency_ros.nodes.ros.messages import optional_message
+
+
+class SteeringInput:
+    """Puts biases, requests and detections into the inbox, and names those that it refuses."""
+
+    def __init__(self, intake: Intake, inbox: Inbox, complain: Callable[[Trouble], None]) -> None:
+        self._intake, self._complain = intake, complain
+        self._subscriptions: list[MatchingSubscription] = []
+        self._subscribe("bias", Image, inbox.add_bias, latched=True)
+        self._subscribe("look_at", PointStamped, inbox.add_request)
+        self._detections = optional_message("vision_msgs", "Detection2DArray")
+        if self._detections:
+            self._subscribe("detections", self._detections, inbox.add_detections)
+
+    def poll(self) -> None:
+        """Keep up with the publishers."""
+        for subscription in self._subscriptions:
+            subscription.poll()
+
+    def troubles(self) -> list[Trouble]:
+        """A missing vision_msgs matters only once someone publishes detections."""
+        topic = self._intake.node.resolve_topic_name("saliency/detections")
+        if self._detections or not self._intake.node.count_publishers(topic):
+            return []
+        return [Trouble("detections", f"{topic} is not read: install vision_msgs and restart")]
+
+    def _subscribe(
+        self, name: str, kind: Any, add: Callable[[Any], None], latched: bool = False
+    ) -> None:
+        topic = self._intake.node.resolve_topic_name(f"saliency/{name}")
+
+        def take(message: Any) -> None:
+            try:
+                add(message)
+            except InputError as error:
+                self._complain(Trouble(name, f"refused a message on {topic}: {error}"))
+
+        self._subscriptions.append(MatchingSubscription(self._intake, kind, topic, take, latched))

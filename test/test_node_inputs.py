@@ -1,0 +1,166 @@
+"""Depth, tf, requests and detections, through the real node."""
+
+import array
+import math
+import sys
+
+import numpy as np
+import pytest
+from geometry_msgs.msg import PointStamped
+from messages import compressed_depth
+from node_rig import VGA, Rig, header, says
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.serialization import serialize_message
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
+
+from saliency_ros import InputError
+from saliency_ros.bench.companions import (
+    Detection2DArray,
+    TFMessage,
+    detections_message,
+    tf_message,
+)
+from saliency_ros.frames.serialised_tf import PLAIN_CDR, transforms_from_cdr
+from saliency_ros.nodes.ros.messages import point_message
+
+HOW = "run test/build_interfaces.py, which generates it"
+needs_tf = pytest.mark.skipif(not TFMessage, reason=f"needs tf2_msgs: {HOW}")
+needs_vision = pytest.mark.skipif(not Detection2DArray, reason=f"needs vision_msgs: {HOW}")
+STILL = (0, 0, 0, 0, 0, 0, 1)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+TWO_METRES = np.full((48, 64), 2000, np.uint16)
+
+
+def depth_image(depth, head):
+    height, width = depth.shape
+    data = array.array("B", depth.tobytes())
+    return Image(
+        header=head, encoding="16UC1", height=height, width=width, step=2 * width, data=data
+    )
+
+
+def play_until(rig, done, before=lambda stamp: None):
+    """Send frames, each after `before(its stamp)`, until the node's status is as `done` wants."""
+
+    def played():
+        before(rig.stamp + 10**9 // 30)
+        rig.answer(VGA)
+        rig.probe.wait(0.1)
+        return done(rig.probe.status["saliency"])
+
+    rig.probe.until(played, what=f"a status in place of {rig.probe.status}")
+
+
+def grows(rig, count):
+    start = int(rig.probe.status["saliency"][count])
+    return lambda status: int(status[count]) > start
+
+
+def holds(words):
+    return lambda status: words in status["message"]
+
+
+def own_tf(probe):
+    """/tf is global, and other tests may be running."""
+    return ("-r", f"/tf:={probe.namespace}/tf", "-r", f"/tf_static:={probe.namespace}/tf_static")
+
+
+def test_depth_is_read_raw_or_compressed_and_its_faults_are_named(probe):
+    rig = Rig(probe, "-r", "depth:=aligned")
+    play_until(rig, holds("aligned has no publisher"))
+    packed = probe.publisher(CompressedImage, "aligned/compressedDepth", reliable=False)
+    rvl = compressed_depth(TWO_METRES, "rvl")
+    fields = {"format": rvl.format, "data": array.array("B", rvl.data)}
+    play_until(
+        rig,
+        grows(rig, "with_depth"),
+        lambda stamp: packed.publish(CompressedImage(header=header(stamp), **fields)),
+    )
+    play_until(rig, holds("depth is late"))
+    raw = probe.publisher(Image, "aligned")
+    other = depth_image(TWO_METRES, Header(frame_id="infrared"))
+    probe.until(lambda: raw.get_subscription_count() and not packed.get_subscription_count())
+    play_until(rig, holds("'infrared'"), lambda _: raw.publish(other))
+    assert probe.set_parameters({"image_transport": "compressed"}).successful
+    probe.until(lambda: packed.get_subscription_count() and not raw.get_subscription_count())
+
+
+@needs_tf
+def test_tf_is_read_only_while_a_fixed_frame_is_set_and_its_faults_are_named(probe):
+    moving = probe.publisher(TFMessage, "tf")
+    static = probe.node.create_publisher(TFMessage, "tf_static", LATCHED)
+    static.publish(tf_message([("base", "eye", 0, STILL)]))
+    rig = Rig(probe, *own_tf(probe))
+    assert not moving.get_subscription_count() and not static.get_subscription_count()
+    probe.set_parameters({"fixed_frame": "odom"})
+    play_until(rig, holds("no frame 'odom'; the tree of 'eye' ends at 'base'"))
+
+    def send(stamp, rigid=STILL):
+        moving.publish(tf_message([("odom", "base", stamp, rigid)]))
+
+    play_until(rig, grows(rig, "with_pose"), send)
+    play_until(rig, holds("s late"))
+    play_until(rig, holds("unit quaternion"), lambda stamp: send(stamp, (0,) * 7))
+    probe.set_parameters({"fixed_frame": ""})
+    probe.until(lambda: not moving.get_subscription_count() and not static.get_subscription_count())
+
+
+@needs_tf
+def test_a_flood_of_transforms_is_thinned_and_the_cameras_own_gets_through(probe):
+    flood, odometry = (probe.publisher(TFMessage, "tf") for _ in range(2))
+    rig = Rig(probe, *own_tf(probe), "-p", "fixed_frame:=odom")
+    joints = [("base", f"joint_{n:0600}", 1, STILL) for n in range(80)]
+    data = serialize_message(tf_message(joints))
+
+    def send(stamp):
+        for _ in range(60):
+            flood.publish(data)
+        odometry.publish(tf_message([("odom", "eye", stamp, STILL)]))
+
+    play_until(rig, lambda status: "0" not in (status["tf_skipped"], status["with_pose"]), send)
+    assert probe.status["saliency"]["failures"] == "0"
+
+
+@needs_tf
+def test_transforms_are_read_from_bytes_as_rclpy_wrote_them():
+    random = np.random.RandomState(0)
+    for count in range(30):
+        transforms = [
+            ("p" * random.randint(9), "é" + "c" * random.randint(9), int(stamp), (*random.rand(7),))
+            for stamp in random.randint(-(10**18), 10**18, count)
+        ]
+        data = serialize_message(tf_message(transforms))
+        assert data.startswith(PLAIN_CDR) and transforms_from_cdr(data) == transforms
+        with pytest.raises(InputError, match="cut short"):
+            transforms_from_cdr(data[: random.randint(len(data) - 3)])
+
+
+def test_requests_that_cannot_be_followed_are_named(probe):
+    requests = probe.publisher(PointStamped, "saliency/look_at")
+    rig = Rig(probe)
+    probe.until(requests.get_subscription_count)
+    requests.publish(point_message((1, math.nan, 1), header(0)))
+    assert "saliency/look_at" in says(probe, "must be finite")["message"]
+    requests.publish(point_message((1, 0, 1), Header(frame_id="moon")))
+    play_until(rig, holds("'moon'"))
+
+
+@needs_vision
+def test_another_cameras_detections_are_named(probe):
+    detections = probe.publisher(Detection2DArray, "saliency/detections")
+    rear = detections_message([(9, 9, 4, 4)], Header(frame_id="rear"))
+    play_until(Rig(probe), holds("detections in 'rear'"), lambda _: detections.publish(rear))
+
+
+def test_without_tf2_msgs_and_vision_msgs_it_runs_and_says_what_matters(probe):
+    hidden = "import runpy, sys; sys.modules.update(tf2_msgs=None, vision_msgs=None); "
+    hidden += "sys.argv = sys.argv[3:]; runpy.run_module(sys.argv[0], run_name='__main__')"
+    rig = Rig(probe, prefix=(sys.executable, "-c", hidden))
+    play_until(rig, lambda status: status["message"] == "OK")
+    assert "_msgs" not in rig.node.log
+    assert not probe.node.count_subscribers(f"{probe.namespace}/saliency/detections")
+    probe.set_parameters({"fixed_frame": "odom"})
+    probe.publisher(PointStamped, "saliency/detections")
+    play_until(rig, holds("install tf2_msgs"))
+    assert "install vision_msgs" in says(probe, "saliency/detections is not read")["message"]
