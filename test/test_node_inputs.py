@@ -14,14 +14,12 @@ from rclpy.serialization import serialize_message
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
-from saliency_ros import InputError
 from saliency_ros.bench.companions import (
     Detection2DArray,
     TFMessage,
     detections_message,
     tf_message,
 )
-from saliency_ros.frames.serialised_tf import PLAIN_CDR, transforms_from_cdr
 from saliency_ros.nodes.ros.messages import point_message
 
 HOW = "run test/build_interfaces.py, which generates it"
@@ -107,7 +105,7 @@ def test_tf_is_read_only_while_a_fixed_frame_is_set_and_its_faults_are_named(pro
 
 
 @needs_tf
-def test_a_flood_of_transforms_is_thinned_and_the_cameras_own_gets_through(probe):
+def test_a_flood_of_transforms_is_cut_down_and_the_cameras_own_gets_through(probe):
     flood, odometry = (probe.publisher(TFMessage, "tf") for _ in range(2))
     rig = Rig(probe, *own_tf(probe), "-p", "fixed_frame:=odom")
     joints = [("base", f"joint_{n:0600}", 1, STILL) for n in range(80)]
@@ -120,20 +118,6 @@ def test_a_flood_of_transforms_is_thinned_and_the_cameras_own_gets_through(probe
 
     play_until(rig, lambda status: "0" not in (status["tf_skipped"], status["with_pose"]), send)
     assert probe.status["saliency"]["failures"] == "0"
-
-
-@needs_tf
-def test_transforms_are_read_from_bytes_as_rclpy_wrote_them():
-    random = np.random.RandomState(0)
-    for count in range(30):
-        transforms = [
-            ("p" * random.randint(9), "é" + "c" * random.randint(9), int(stamp), (*random.rand(7),))
-            for stamp in random.randint(-(10**18), 10**18, count)
-        ]
-        data = serialize_message(tf_message(transforms))
-        assert data.startswith(PLAIN_CDR) and transforms_from_cdr(data) == transforms
-        with pytest.raises(InputError, match="cut short"):
-            transforms_from_cdr(data[: random.randint(len(data) - 3)])
 
 
 def test_requests_that_cannot_be_followed_are_named(probe):

@@ -158,7 +158,7 @@ class SaliencyNode(Node):
             text = "fixed_frame has no effect, so vision takes over: install tf2_msgs and restart"
             troubles.append(Trouble("tf", text))
         figures.update(depth_topic=self._depth.topic, depth_received=self._depth.received)
-        figures.update(tf_skipped=self._tf.skipped)
+        figures.update(tf_skipped=self._tf.budget.skipped)
         figures.update(method=self._settings.value.method, rays_from=self._camera_source)
         figures.update(compiled_kernels=compiled_kernels())
         figures.update(ignored_parameters="; ".join(self._settings.ignored))

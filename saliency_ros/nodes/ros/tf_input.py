@@ -9,26 +9,22 @@ from rclpy.serialization import deserialize_message
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.frames.inbox import Inbox
-from saliency_ros.frames.serialised_tf import PLAIN_CDR, transforms_from_cdr
+from saliency_ros.frames.serialised_tf import PLAIN_CDR, TfBudget, transforms_from_cdr
 from saliency_ros.nodes.ros.diagnostics import Trouble
 from saliency_ros.nodes.ros.intake import Delivery, Intake
 from saliency_ros.nodes.ros.matching import MatchingSubscription
 from saliency_ros.nodes.ros.messages import optional_message
 
-BYTES_PER_SECOND = 3e6  # of /tf that are read; 40 transforms at 500 Hz are about 2e6
-_BURST = 0.1 * BYTES_PER_SECOND
-
 
 class TfInput:
-    """Puts transforms into the inbox. Of a flood it reads the newest, and counts the `skipped`."""
+    """Puts transforms into the inbox, and names those that it refuses."""
 
     def __init__(self, intake: Intake, inbox: Inbox, complain: Callable[[Trouble], None]) -> None:
         self._intake, self._inbox, self._complain = intake, inbox, complain
         self._kind = optional_message("tf2_msgs", "TFMessage")
         self._moving: MatchingSubscription | None = None
         self._static: Any = None
-        self._allowance, self._allowed_at = _BURST, time.monotonic()
-        self.skipped = 0
+        self.budget = TfBudget()
 
     @property
     def available(self) -> bool:
@@ -58,7 +54,7 @@ class TfInput:
             self._complain(Trouble("/tf_static", f"refused on /tf_static: {error}"))
 
     def _on_batch(self, batch: list[bytes]) -> None:
-        for data in self._affordable(batch):
+        for data in self.budget.chosen(batch, time.monotonic()):
             try:
                 if data.startswith(PLAIN_CDR):
                     self._inbox.transforms.add(transforms_from_cdr(data))
@@ -66,15 +62,3 @@ class TfInput:
                     self._inbox.add_transforms(deserialize_message(data, self._kind), static=False)
             except InputError as error:
                 self._complain(Trouble("/tf", f"refused on /tf: {error}"))
-
-    def _affordable(self, batch: list[bytes]) -> list[bytes]:
-        """Small messages go first, so that a flood of joints cannot crowd out the odometry."""
-        now = time.monotonic()
-        earned, self._allowed_at = (now - self._allowed_at) * BYTES_PER_SECOND, now
-        self._allowance, chosen = min(self._allowance + earned, _BURST), []
-        for index in sorted(range(len(batch)), key=lambda index: (len(batch[index]), -index)):
-            if self._allowance > 0:
-                self._allowance -= len(batch[index])
-                chosen.append(index)
-        self.skipped += len(batch) - len(chosen)
-        return [batch[index] for index in sorted(chosen)]
