@@ -29,8 +29,9 @@ setup(
         "pillow>=9",
         "pyyaml",
         # For the `saliency` command; the nodes need none of these.
-        "av>=12",
+        "av>=14.2",
         "mcap>=1.1",
+        "pillow-heif",
         "rosbags>=0.11",
         "tqdm",
         "zstandard",

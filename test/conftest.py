@@ -14,6 +14,8 @@ limit_thread_pools()
 # A skip at a module's top would end the whole collection under launch_testing's plugin.
 NEEDS = {
     "test_bench.py": ("py_sod_metrics", "matplotlib"),
+    "test_bag_camera.py": ("av", "mcap", "rosbags"),
+    "test_bags.py": ("av", "mcap", "rosbags"),
     "test_eval.py": ("py_sod_metrics", "matplotlib"),
     "test_head_nodes.py": ("rclpy",),
     "test_launch.py": ("launch_testing",),
@@ -21,7 +23,9 @@ NEEDS = {
     "test_live_commands.py": ("rclpy", "av", "rosbags", "mcap"),
     "test_node.py": ("rclpy",),
     "test_node_inputs.py": ("rclpy",),
-    "test_run.py": ("av", "rosbags"),
+    "test_photos.py": ("av", "mcap", "rosbags"),
+    "test_run.py": ("av", "mcap", "rosbags"),
+    "test_videos.py": ("av", "mcap", "rosbags"),
 }
 collect_ignore = [name for name, modules in NEEDS.items() if not all(map(find_spec, modules))]
 

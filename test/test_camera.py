@@ -46,7 +46,7 @@ def test_frames_resized_without_their_camera_info():
 @pytest.mark.parametrize("size", [(640, 480), (0, 0)])
 def test_a_k_for_another_resolution_is_scaled(scale, size):
     info = camera_info(size, 500 * scale, (322 * scale, 238 * scale))
-    assert right_of_centre(info, (572 + 0.5 / scale - 0.5, 238)) == 26.57
+    assert right_of_centre(info, (572, 238)) == 26.57
     assert "scaled" in from_info(info, (480, 640), False)[1]
 
 

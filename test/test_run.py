@@ -2,18 +2,16 @@ import csv
 import os
 import shutil
 import signal
-from contextlib import closing
 
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
-from recordings import clip, write_bag
+from recordings import clip, write_bag, write_video
 from rosbags.highlevel import AnyReader
 from scenes import discs, wall
 
 from saliency_ros.results.recorder import Recorder
-from saliency_ros.results.video import Video
 
 FRAMES = clip()
 
@@ -61,7 +59,10 @@ def test_split_bags_are_read_in_natural_order(run, tmp_path):
         shutil.move(next(part.glob("*.mcap")), tmp_path / f"split/rec_{number}.mcap")
     rows, output = run(tmp_path / "split")
     assert [row["stamp"] == rows[0]["stamp"] for row in rows] == [1, 0, 0, 1, 0, 0, 0, 0]
-    assert "metadata.yaml" in output
+    assert "cut short" not in output
+    listing = "rosbag2_bagfile_information: {relative_file_paths: [rec_1.mcap, rec_2.mcap]}"
+    (tmp_path / "split/metadata.yaml").write_text(listing)
+    assert "rec_1.mcap is missing" in run(tmp_path / "split")[1]
 
 
 @pytest.mark.parametrize(
@@ -135,10 +136,7 @@ def test_videos_whole_and_cut(run, tmp_path):
 
 
 def test_a_video_without_times_says_so(run, tmp_path):
-    with closing(Video(tmp_path / "raw.h264")) as video:
-        for n, frame in enumerate(FRAMES[:5]):
-            video.add(frame, n / 10)
-    assert "--fps" in run(tmp_path / "raw.h264")[1]
+    assert "--fps" in run(write_video(tmp_path / "raw.h264", FRAMES[:5]))[1]
 
 
 def test_photos_as_people_have_them(run, tmp_path):
@@ -227,6 +225,25 @@ def test_ctrl_c_or_a_closed_terminal_leaves_valid_files(
     with AnyReader([out / "topics"]) as reader:
         recorded = reader.topics["/saliency/map"].msgcount
     assert len(rows_in(out)) == video_length(out / "overlay.mp4") == recorded == 10
+
+
+def test_what_a_killed_run_leaves_plays_and_is_cleared_by_the_next(saliency, tmp_path, monkeypatch):
+    out, killed, add = tmp_path / "out", tmp_path / "killed", Recorder.add
+
+    def copying(self, index, *rest):
+        if index == 39:
+            shutil.copytree(out, killed)  # all that has reached the disk
+        add(self, index, *rest)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Recorder, "add", copying)
+        bag = write_bag(tmp_path / "bag", FRAMES)
+        assert saliency("run", bag, "--out", out, "--save-bag")[0] == 0
+    assert video_length(killed / "overlay.mp4") >= 20 and list(killed.glob(".bag-*"))
+    (killed / ".bag-personal").mkdir()
+    (killed / ".bag-personal/notes.txt").write_text("mine")
+    assert saliency("run", bag, "--out", killed, "--overwrite")[0] == 0
+    assert [path.name for path in killed.glob(".bag-*")] == [".bag-personal"]
 
 
 def test_real_bags(run, saliency, data, tmp_path):

@@ -28,7 +28,7 @@ def argument_parser() -> argparse.ArgumentParser:
     tuning = argparse.ArgumentParser(add_help=False)
     add: Callable[..., object] = tuning.add_argument
     add("--params", type=Path, metavar="FILE", help="the node's parameter file")
-    add("--node", help="the node to take from a parameter file that has several")
+    add("--node", help="the node's full name, where a parameter file or a bag has several")
     add(
         "-p",
         dest="overrides",
@@ -59,6 +59,7 @@ def argument_parser() -> argparse.ArgumentParser:
     add("input", type=Path, help="a ROS 2 or ROS 1 bag, a video, a folder or a photo")
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
     add("--topic", help="the image topic of a bag that has several")
+    add("--depth", metavar="TOPIC", help="a bag's depth topic, aligned to the image")
     add("--save-maps", action="store_true", help="also write each frame's map")
     add("--save-bag", action="store_true", help="also write the node's topics as an MCAP bag")
 

@@ -28,8 +28,10 @@ from saliency_ros.nodes.ros.dds import large_frames
 from saliency_ros.nodes.ros.messages import image_message
 from saliency_ros.parameters.files import parameters_text
 from saliency_ros.parameters.settings import Settings
-from saliency_ros.recordings.photos import is_photo, read_photo, write_photo
-from saliency_ros.recordings.sources import Source, open_source
+from saliency_ros.recordings.bag_topics import Wanted
+from saliency_ros.recordings.items import Source
+from saliency_ros.recordings.photos import read_photo, write_photo
+from saliency_ros.recordings.sources import is_still, open_source
 from saliency_ros.results.folder import OutputFolder
 from saliency_ros.results.video import Video
 from saliency_ros.simulation.head import HeadSettings
@@ -45,9 +47,8 @@ def main(args: argparse.Namespace) -> int:
     confine()
     with ExitStack() as stack:
         # A photo becomes the simulated head's world; anything else is played as it is.
-        source = (
-            open_source(path, stack, args.topic, args.fps) if path and not is_photo(path) else None
-        )
+        wanted = Wanted(args.topic)
+        source = open_source(path, stack, wanted, args.fps) if path and not is_still(path) else None
         scene = photo_scene(read_photo(path)) if path and not source else drawn_scene()
         params = Path(stack.enter_context(tempfile.TemporaryDirectory()), "params.yaml")
         params.write_text(parameters_text(settings), "utf-8")
@@ -133,7 +134,7 @@ def _play(probe: Probe, viewer: _Viewer, source: Source, args: argparse.Namespac
     player.connect()
     messages = _messages(source, 1 if source.sequence else 2 * RATE)
     playback = player.play(itertools.islice(messages, round(args.seconds * rate)), rate)
-    for problem in source.problems:
+    for problem in source.problems():
         warn(problem)
     if not playback.sent:
         raise InputError(f"no frame of {args.input} could be used")

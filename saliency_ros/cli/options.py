@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.parameters.definitions import belongs_to_ros, updated
-from saliency_ros.parameters.files import read_parameters, scalar
+from saliency_ros.parameters.files import read_parameters, read_sections, scalar
 from saliency_ros.parameters.settings import Settings
 
 
@@ -15,7 +15,9 @@ def settings_from(args: argparse.Namespace, defaults: Settings) -> Settings:
     """Apply --params and then each -p."""
     values: dict[str, object] = {}
     if args.params:
-        values, foreign = read_parameters(args.params, Settings, args.node)
+        # --node also chooses among a bag's nodes, and a file of wildcards serves any of them.
+        named = any("*" not in section for section in read_sections(args.params))
+        values, foreign = read_parameters(args.params, Settings, args.node if named else None)
         if foreign:
             warn(f"{args.params}: not this node's, and ignored: {', '.join(foreign)}")
     for override in args.overrides:

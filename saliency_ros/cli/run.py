@@ -12,7 +12,9 @@ from saliency_ros.base.errors import InputError
 from saliency_ros.cli.options import settings_from, warn
 from saliency_ros.cli.signals import on_stop
 from saliency_ros.parameters.settings import Settings
-from saliency_ros.recordings.sources import Source, open_source
+from saliency_ros.recordings.bag_topics import Wanted
+from saliency_ros.recordings.items import Source
+from saliency_ros.recordings.sources import open_source
 from saliency_ros.results.folder import OutputFolder
 from saliency_ros.results.recorder import NAMES, Recorder
 
@@ -24,7 +26,8 @@ def main(args: argparse.Namespace) -> int:
     folder = OutputFolder(args.out, NAMES, inputs, args.overwrite)
     counts: Counter[str] = Counter()
     with ExitStack() as signals, ExitStack() as stack:
-        source = open_source(args.input, stack, args.topic, args.fps)
+        wanted = Wanted(args.topic, args.depth, settings.fixed_frame, args.node)
+        source = open_source(args.input, stack, wanted, args.fps)
         signals.enter_context(on_stop(lambda *_: counts.update(["signals"])))
         recorder = None
         for index, name, result in _results(source, settings, counts):
@@ -38,7 +41,7 @@ def main(args: argparse.Namespace) -> int:
             )
             recorder.add(index, name if source.photos else "", result)
             counts.update(frames=1, fixations=int(result.fixation is not None))
-    for problem in source.problems:
+    for problem in source.problems():
         warn(problem)
     if not counts["frames"] and not counts["signals"]:
         raise InputError(f"no frame of {args.input} could be used, so nothing was written")

@@ -11,7 +11,7 @@ import numpy as np
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.resize import reduced
-from saliency_ros.recordings.photos import natural_order, photos_in, read_photo
+from saliency_ros.recordings.photos import natural_order, photos_in, read_photo, read_values
 
 NSS_SIDE = 400  # photos with fixations are scored at this longer side
 
@@ -40,7 +40,7 @@ class ByStem:
             raise InputError(f"it has no {self._what} named {Path(name).stem}.*")
         if len(paths) > 1:
             raise InputError(f"it has two {self._what}s, {' and '.join(p.name for p in paths)}")
-        return read_photo(paths[0], behind=0).max(2)
+        return read_values(paths[0])
 
 
 class Dataset:

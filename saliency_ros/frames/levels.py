@@ -53,7 +53,7 @@ class Levels:
         return 50 * self._near_zeros < self._zeros
 
     def _follow(self, pixels: np.ndarray) -> list[float]:
-        """Fade towards this frame's window, or jump if most of the frame is black or white."""
+        """Fade towards this frame's window, or jump if most of the frame is far out of range."""
         dark, median, bright, top = _quantiles(lattice(pixels), _DEAD, 0.5, _BRIGHT, 1 - _DEAD)
         self._full_scale = max(self._full_scale, full_scale(top))
         grey = pixels.ndim == 2
@@ -63,7 +63,7 @@ class Levels:
         span = min(max(span, 255, 255 * _noise(pixels) / _MAX_NOISE), self._full_scale)
         black = max((dark + bright - span) / 2, 0) if grey and span < self._full_scale else 0
         wanted = np.array([1, -black]) * 255 / span
-        if self._line is None or not 0 <= self._line @ (median, 1) <= 255:
+        if self._line is None or abs(self._line @ (median, 1) - 128) > 192:
             self._line = wanted
         self._line = self._line + _EASING * (wanted - self._line)
         return self._line.tolist()

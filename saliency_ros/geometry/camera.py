@@ -119,7 +119,7 @@ def _for_size(
         ratio = (across + down) / 2
         simple = Fraction(max(ratio, 1 / ratio)).limit_denominator(2) ** (1 if ratio > 1 else -1)
         ratio = float(simple) if abs(simple / ratio - 1) < 0.05 else ratio
-        scaled = (fx / ratio, fy / ratio, (cx + 0.5) / ratio - 0.5, (cy + 0.5) / ratio - 0.5)
+        scaled = (fx / ratio, fy / ratio, cx / ratio, cy / ratio)
         size = f"{width * ratio:.0f}×{height * ratio:.0f}"
         return scaled, [f"{about}: taken as a calibration for {size}, and scaled"]
     if max(abs(across - 1), abs(down - 1)) > 2 * _OFF_CENTRE:

@@ -1,9 +1,7 @@
 """The node's topics as an MCAP bag, for Foxglove, RViz or `ros2 bag play`."""
 
 import shutil
-import tempfile
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,7 +20,7 @@ class TopicBag:
     def __init__(self, folder: OutputFolder) -> None:
         self._folder = folder
         # rosbags writes only into a folder that it makes itself.
-        self._scratch = Path(tempfile.mkdtemp(prefix=".bag-", dir=folder.path))
+        self._scratch = folder.scratch()
         self._store = get_typestore(Stores.ROS2_HUMBLE)
         self._writer = Writer(self._scratch / NAME, version=8, storage_plugin=StoragePlugin.MCAP)
         self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)

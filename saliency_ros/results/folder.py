@@ -1,12 +1,15 @@
 """An output folder that never loses a file of the user's, nor earlier results unless told to."""
 
 import json
+import shutil
+import tempfile
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from saliency_ros.base.errors import InputError
 
 _LIST = ".saliency-files"  # what was written here, one JSON string a line
+_SCRATCH = ".bag-"  # and the eight characters of tempfile
 
 
 class OutputFolder:
@@ -20,6 +23,7 @@ class OutputFolder:
         if path.exists() and not path.is_dir():
             raise InputError(f"--out {path} is a file, not a folder")
         ours = [(path / name).resolve() for name in names]
+        ours += [left.resolve() for left in path.glob(_SCRATCH + "*")]
         for given in inputs:
             real = given.resolve()
             if real == path.resolve() or any(real.is_relative_to(place) for place in ours):
@@ -35,9 +39,7 @@ class OutputFolder:
 
     def claim(self, name: str) -> Path:
         """Return the path to write a file to; `name` may begin with a folder."""
-        if not self._begun:
-            self._begun = True
-            self._clear()
+        self._begin()
         target = self.path / name
         target.parent.mkdir(parents=True, exist_ok=True)
         if target.exists() or target.is_symlink():
@@ -45,6 +47,16 @@ class OutputFolder:
         with (self.path / _LIST).open("a") as listing:
             print(json.dumps(name), file=listing)
         return target
+
+    def scratch(self) -> Path:
+        """Make a hidden folder for a bag in the making. The next run removes one that is left."""
+        self._begin()
+        return Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=self.path))
+
+    def _begin(self) -> None:
+        if not self._begun:
+            self._begun = True
+            self._clear()
 
     def _listed(self) -> list[Path]:
         listing = self.path / _LIST
@@ -54,6 +66,10 @@ class OutputFolder:
     def _clear(self) -> None:
         """Remove what this command wrote here before, so that two runs never mix. Keep the rest."""
         kept = []
+        for left in self.path.glob(_SCRATCH + "?" * 8):
+            real = left.is_dir() and not left.is_symlink()
+            if real and all(part.name in self._names for part in left.iterdir()):
+                shutil.rmtree(left)
         for name in self._listed():
             if name.parts[0] in self._names and ".." not in name.parts:
                 (self.path / name).unlink(missing_ok=True)

@@ -13,13 +13,15 @@ from saliency_ros.base.resize import reduced, resized
 _MAX_SIDE = 1920
 _MAX_GAP = 1.0  # seconds; a longer pause in the recording is shortened to this
 _TICK = Fraction(1, 1000)
+# Fragments of half a second play even after `kill -9`. Closing makes an ordinary MP4 of them.
+_FRAGMENTS = {"movflags": "hybrid_fragmented", "frag_duration": "500000", "flush_packets": "1"}
 
 
 class Video:
     """Takes its size from the first frame. OpenCV's wheels have no H.264, which browsers need."""
 
     def __init__(self, path: Path) -> None:
-        self._file = av.open(str(path.resolve()), "w")
+        self._file = av.open(str(path.resolve()), "w", container_options=_FRAGMENTS)
         self._stream: Any = None
         self._time = self._ticks = 0.0
 

@@ -1,0 +1,119 @@
+"""Which of a bag's topics belong to one camera."""
+
+from collections import Counter
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from saliency_ros.base.errors import InputError
+from saliency_ros.frames.topics import TRANSPORTS, VIDEO_TYPES, base_topic, info_topic
+from saliency_ros.recordings.message_types import type_name
+from saliency_ros.recordings.storage.records import Channel
+
+_IMAGE_TYPES = ("Image", "CompressedImage", *VIDEO_TYPES)
+_STEERING_TYPES = {"bias": "Image", "look_at": "PointStamped", "detections": "Detection2DArray"}
+
+
+class Wanted(NamedTuple):
+    """What the user has asked of a bag."""
+
+    topic: str | None = None
+    depth: str | None = None
+    fixed_frame: str = ""
+    node: str | None = None  # the saliency node's full name, whose namespace has the steering
+
+
+class CameraTopics:
+    """`roles` says what each topic to be read is for; `notes` names those that are passed over.
+
+    The roles are image, info, depth, tf, tf_static, bias, look_at and detections.
+    """
+
+    def __init__(self, counts: Counter[Channel], wanted: Wanted) -> None:
+        self._counts, self.notes = counts, list[str]()
+        images = self._of_type(*_IMAGE_TYPES)
+        depth = _choose(images, wanted.depth, "--depth") if wanted.depth else None
+        if not wanted.topic:
+            images = _cameras(images, depth) or images
+        self.image = _choose(images, wanted.topic, "--topic")
+        self.count = images[self.image]
+        self.roles = {self.image: "image"}
+        if depth == self.image:
+            raise InputError(f"{depth} cannot be both the image and --depth")
+        if depth:
+            self.roles[depth] = "depth"
+        self._add("info", info_topic(self.image), "CameraInfo")
+        if wanted.fixed_frame:
+            self._add_transforms()
+        self._add_steering(wanted.node)
+
+    def _of_type(self, *names: str) -> Counter[str]:
+        found: Counter[str] = Counter()
+        for channel, count in self._counts.items():
+            if type_name(channel) in names:
+                found[channel.topic] += count
+        return found
+
+    def _add(self, role: str, name: str | PurePosixPath, *types: str) -> None:
+        for topic in self._of_type(*types):
+            if _path(topic) == _path(name):
+                self.roles.setdefault(topic, role)
+
+    def _add_transforms(self) -> None:
+        """Take /tf, or else that of the nearest namespace, as a fleet of robots remaps it."""
+        types = ("TFMessage", "tfMessage")
+        spaces = {_path(topic).parent for topic in self._of_type(*types)}
+        own = (space for space in (_path("/"), *_path(self.image).parents) if space in spaces)
+        if space := next(own, None):
+            for role in ("tf", "tf_static"):
+                self._add(role, space / role, *types)
+
+    def _add_steering(self, node: str | None) -> None:
+        """A camera's node runs in a namespace above its topic, as the launch files arrange."""
+        spaces = {
+            topic: _path(topic).parent.parent
+            for role, kind in _STEERING_TYPES.items()
+            for topic in self._of_type(kind)
+            if _path(topic).match(f"saliency/{role}")
+        }
+        camera, cameras = (
+            _path(base_topic(self.image)),
+            _cameras(self._of_type(*_IMAGE_TYPES), None),
+        )
+        above = [_path(node).parent] if node and "/" in node else [camera, *camera.parents]
+        own = next((space for space in above if space in spaces.values()), None)
+        for topic, space in spaces.items():
+            if space == own:
+                self.roles.setdefault(topic, _path(topic).name)
+            elif own is None and not any(_path(other).is_relative_to(space) for other in cameras):
+                self.notes.append(
+                    f"{topic} is taken to steer another camera; if it steers this one, "
+                    f"add --node {space / 'saliency'}"
+                )
+
+
+def _path(topic: str | PurePosixPath) -> PurePosixPath:
+    return PurePosixPath("/", topic)
+
+
+def _cameras(images: Counter[str], depth: str | None) -> Counter[str]:
+    """Leave out the depth that was asked for, and the saliency node's own images."""
+    own = ("saliency/bias", "saliency/map", "saliency/priority", "saliency/overlay", "lgoh/map")
+    others = Counter(images)
+    for topic in images:
+        if any(map(_path(topic).match, own)) or base_topic(topic) == base_topic(depth or ""):
+            del others[topic]
+    return others
+
+
+def _choose(counts: Counter[str], wanted: str | None, option: str) -> str:
+    if not counts:
+        raise InputError("the bag has no Image, CompressedImage or video messages")
+    matches = list(counts)
+    if wanted:
+        names = [_path(wanted) / child for child in ("", *TRANSPORTS)]
+        matches = [topic for name in names for topic in counts if _path(topic) == name][:1]
+    if len(matches) == 1:
+        return matches[0]
+    listing = "".join(f"\n  {topic} ({count} frames)" for topic, count in sorted(counts.items()))
+    cause = f"no frames on {wanted}" if wanted else "several image topics"
+    raise InputError(f"the bag has {cause}; choose one with {option}:{listing}")

@@ -1,0 +1,1 @@
+"""The three kinds of bag file, each read by its own library behind one interface."""
