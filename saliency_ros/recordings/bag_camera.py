@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 from saliency_ros.base.errors import InputError
 from saliency_ros.frames.frame import Frame
 from saliency_ros.frames.inbox import Inbox
+from saliency_ros.frames.serialised_tf import PLAIN_CDR, transforms_from_cdr
 from saliency_ros.frames.topics import is_rectified, nanoseconds
-from saliency_ros.recordings.bag_topics import CameraTopics, Wanted
+from saliency_ros.geometry.transforms import Transform, transforms_in
+from saliency_ros.recordings.bag_topics import TF_TYPES, CameraTopics, Wanted
 from saliency_ros.recordings.bags import Bag
 from saliency_ros.recordings.items import Item
-from saliency_ros.recordings.message_types import deserialise
+from saliency_ros.recordings.message_types import deserialise, type_name
 from saliency_ros.recordings.storage.records import Record
 from saliency_ros.recordings.video_packets import VideoPackets
 
@@ -28,7 +30,7 @@ class _Arrival(NamedTuple):
     """A message, or why it cannot be read."""
 
     record: Record
-    message: Any
+    message: Any  # for tf, the list of its transforms
     stamp: int = 0
 
 
@@ -44,8 +46,8 @@ class BagCamera:
         self._takers: dict[str, Callable[[Any], None]] = {
             "info": self.inbox.add_info,
             "depth": self.inbox.add_depth,
-            "tf": partial(self.inbox.add_transforms, static=False),
-            "tf_static": partial(self.inbox.add_transforms, static=True),
+            "tf": self.inbox.transforms.add,
+            "tf_static": partial(self.inbox.transforms.add, static=True),
             "bias": self.inbox.add_bias,
             "look_at": self.inbox.add_request,
             "detections": self.inbox.add_detections,
@@ -142,14 +144,23 @@ class BagCamera:
 
 def _read(record: Record) -> _Arrival:
     try:
+        if type_name(record.channel) in TF_TYPES:
+            transforms = _transforms(record)
+            return _Arrival(record, transforms, transforms[0][2] if transforms else 0)
         message = deserialise(record)
     except InputError as error:
         return _Arrival(record, error)
     if hasattr(message, "timestamp"):  # Foxglove's messages have no header
         header = SimpleNamespace(stamp=message.timestamp, frame_id=message.frame_id)
         message = SimpleNamespace(header=header, format=message.format, data=message.data)
-    headed = message.transforms[0] if getattr(message, "transforms", None) else message
-    return _Arrival(record, message, nanoseconds(headed) if hasattr(headed, "header") else 0)
+    return _Arrival(record, message, nanoseconds(message) if hasattr(message, "header") else 0)
+
+
+def _transforms(record: Record) -> list[Transform]:
+    """A humanoid sends thousands a second, so the usual kind is read without making messages."""
+    if record.channel.encoding == "cdr" and record.data.startswith(PLAIN_CDR):
+        return list(transforms_from_cdr(record.data))
+    return transforms_in(deserialise(record))
 
 
 def _message(arrival: _Arrival) -> Any:

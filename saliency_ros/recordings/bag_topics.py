@@ -9,6 +9,7 @@ from saliency_ros.frames.topics import TRANSPORTS, VIDEO_TYPES, base_topic, info
 from saliency_ros.recordings.message_types import type_name
 from saliency_ros.recordings.storage.records import Channel
 
+TF_TYPES = ("TFMessage", "tfMessage")
 _IMAGE_TYPES = ("Image", "CompressedImage", *VIDEO_TYPES)
 _STEERING_TYPES = {"bias": "Image", "look_at": "PointStamped", "detections": "Detection2DArray"}
 
@@ -60,12 +61,11 @@ class CameraTopics:
 
     def _add_transforms(self) -> None:
         """Take /tf, or else that of the nearest namespace, as a fleet of robots remaps it."""
-        types = ("TFMessage", "tfMessage")
-        spaces = {_path(topic).parent for topic in self._of_type(*types)}
+        spaces = {_path(topic).parent for topic in self._of_type(*TF_TYPES)}
         own = (space for space in (_path("/"), *_path(self.image).parents) if space in spaces)
         if space := next(own, None):
             for role in ("tf", "tf_static"):
-                self._add(role, space / role, *types)
+                self._add(role, space / role, *TF_TYPES)
 
     def _add_steering(self, node: str | None) -> None:
         """A camera's node runs in a namespace above its topic, as the launch files arrange."""
