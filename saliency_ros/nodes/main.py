@@ -10,6 +10,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from saliency_ros.base.allocator import keep_freed_memory
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.thread_pools import limit_thread_pools
 from saliency_ros.nodes.ros.dds import large_frames
@@ -42,6 +43,7 @@ def run(name: str) -> NoReturn:
     """Spin one of NODES until SIGINT or SIGTERM."""
     _on_signal(lambda: os._exit(0))
     limit_thread_pools()
+    keep_freed_memory()
     from rclpy.executors import SingleThreadedExecutor
 
     kind = pkgutil.resolve_name(f"saliency_ros.{NODES[name]}")
