@@ -37,3 +37,9 @@ def test_accuracy_against_time(saliency, tmp_path):
     assert code == 0, output
     assert float(rows(output)["rcs, max_side 640"][1]) > 0.9 > float(rows(output)["centre blob"][1])
     assert cv2.imread(str(tmp_path / "out/accuracy_against_time.png")).std() > 10
+
+
+def test_saliency_run_is_timed(saliency):
+    code, output = saliency("bench", "--only", "run", "--seconds", 1)
+    assert code == 0, output
+    assert all(float(cell) > 0 for cell in rows(output)["4 s of H.264, with the overlay video"][:3])

@@ -30,8 +30,13 @@ def test_demo(tmp_path, given):
 def test_bench_reports_every_live_case(tmp_path):
     output = command("bench", "--only", "live", "--seconds", 1, cwd=tmp_path)
     answered = [float(share) for share in re.findall(r"([\d.]+)%", output)]
-    assert len(answered) == 7 and min(answered) > 0
-    assert "start to first fixation" in output
+    assert len(answered) == 9 and min(answered) > 0
+    assert "median above echo" in output and "at a best-effort subscriber" in output
+
+
+def test_bench_times_a_first_start_and_a_later_one(tmp_path):
+    output = command("bench", "--only", "start", "--seconds", 1, cwd=tmp_path)
+    assert re.search(r"no cache \| +[\d.]+ \| +\d+ \|\n\| later +\| +[\d.]+ \| +\d+ ", output)
 
 
 def test_soak_finds_no_late_compile_and_that_a_worker_failure_shows(tmp_path):

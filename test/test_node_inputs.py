@@ -17,6 +17,7 @@ from std_msgs.msg import Header
 from saliency_ros.bench.companions import (
     Detection2DArray,
     TFMessage,
+    depth_message,
     detections_message,
     tf_message,
 )
@@ -28,14 +29,6 @@ needs_vision = pytest.mark.skipif(not Detection2DArray, reason=f"needs vision_ms
 STILL = (0, 0, 0, 0, 0, 0, 1)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 TWO_METRES = np.full((48, 64), 2000, np.uint16)
-
-
-def depth_image(depth, head):
-    height, width = depth.shape
-    data = array.array("B", depth.tobytes())
-    return Image(
-        header=head, encoding="16UC1", height=height, width=width, step=2 * width, data=data
-    )
 
 
 def play_until(rig, done, before=lambda stamp: None):
@@ -77,7 +70,7 @@ def test_depth_is_read_raw_or_compressed_and_its_faults_are_named(probe):
     )
     play_until(rig, holds("depth is late"))
     raw = probe.publisher(Image, "aligned")
-    other = depth_image(TWO_METRES, Header(frame_id="infrared"))
+    other = depth_message(TWO_METRES, Header(frame_id="infrared"))
     probe.until(lambda: raw.get_subscription_count() and not packed.get_subscription_count())
     play_until(rig, holds("'infrared'"), lambda _: raw.publish(other))
     assert probe.set_parameters({"image_transport": "compressed"}).successful

@@ -1,10 +1,13 @@
 """Depth, transforms and detections as a robot sends them beside its camera's frames."""
 
+import array
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import TransformStamped
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from saliency_ros.geometry.transforms import Transform
@@ -12,6 +15,15 @@ from saliency_ros.nodes.ros.messages import optional_message
 
 TFMessage = optional_message("tf2_msgs", "TFMessage")
 Detection2DArray = optional_message("vision_msgs", "Detection2DArray")
+
+
+def depth_message(millimetres: np.ndarray, header: Header) -> Image:
+    """Wrap uint16 depth."""
+    height, width = millimetres.shape
+    data = array.array("B", millimetres.astype("<u2").tobytes())
+    return Image(
+        header=header, encoding="16UC1", height=height, width=width, step=2 * width, data=data
+    )
 
 
 def tf_message(transforms: Iterable[Transform]) -> Any:

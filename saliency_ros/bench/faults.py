@@ -3,43 +3,55 @@
 import random
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 
 import cv2
 import numpy as np
+from geometry_msgs.msg import PointStamped
 from sensor_msgs.msg import Image, JointState
+from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory
 
 from saliency_ros.base.resize import resized
 from saliency_ros.bench.findings import Finding, answers
 from saliency_ros.bench.footage import Frames
-from saliency_ros.bench.memory import megabytes
+from saliency_ros.bench.memory import cpu_seconds, megabytes
 from saliency_ros.bench.parameter_calls import Change, ParameterCalls, random_change
 from saliency_ros.bench.player import Playback, Player, looped, messages_of
 from saliency_ros.bench.probe import NodeProcess, Probe
+from saliency_ros.bench.robot import FIXED_FRAME, TF_RATE, Robot
 from saliency_ros.frames.topics import nanoseconds
+from saliency_ros.nodes.ros.messages import point_message
 from saliency_ros.parameters.definitions import definitions
 from saliency_ros.parameters.gaze_settings import GazeSettings
 from saliency_ros.parameters.methods import LIVE_METHODS
 from saliency_ros.parameters.settings import Settings
 
+_WITH_TF = ("-p", f"fixed_frame:='{FIXED_FRAME}'")
+
 
 def steady(probe: Probe, frames: Frames, minutes: float) -> Iterator[Finding]:
-    """Stream with LGOH and the overlay on, and compare the second tenth with the last."""
-    node, player = _started(probe, "-p", "lgoh.enabled:=true")
+    """Stream with all inputs, LGOH and the overlay, and compare the second tenth with the last."""
+    node, player = _started(probe, "-p", "lgoh.enabled:=true", *_WITH_TF)
     for topic in ("saliency/lgoh/map", "saliency/overlay"):
         probe.listen(Image, topic, lambda _: None)
-    probe.wait(1.5)
-    kernels, messages = probe.status["saliency"]["compiled_kernels"], messages_of(frames)
-    parts, memory = [], []
-    for _ in range(10):
-        parts.append(player.play(looped(messages, minutes * 6)))
-        memory.append(megabytes(node.process.pid))
+    messages, parts, memory = messages_of(frames), [], []
+    with Robot(probe) as robot:
+        player.accompany = robot.accompany
+        probe.wait(1.5)
+        kernels = probe.status["saliency"]["compiled_kernels"]
+        for _ in range(10):
+            parts.append(player.play(looped(messages, minutes * 6)))
+            memory.append(megabytes(node.process.pid))
     latencies = [ms for part in parts for ms in part.latencies]
     whole = Playback(sum(part.sent for part in parts), latencies)
     early, late, status = parts[1].latency(), parts[-1].latency(), probe.status["saliency"]
     yield answers(f"{whole.sent} frames at 30 Hz, {status['lgoh']} LGOH maps", whole, 0.99)
+    for count in ("with_depth", "with_pose")[: 1 + bool(FIXED_FRAME)]:
+        share = int(status[count]) / max(int(status["processed"]), 1)
+        yield Finding(f"frames at 30 Hz {count.replace('_', ' ')}", f"{share:.1%}", share > 0.98)
     flat, figure = memory[-1] < 1.03 * memory[1], f"{memory[1]:.0f} MB, {memory[-1]:.0f} MB"
     yield Finding("memory, early and late", figure, flat)
     figure = f"{early:.1f} ms, {late:.1f} ms"
@@ -74,6 +86,39 @@ def restart(probe: Probe, frames: Frames) -> Iterator[Finding]:
         player = Player(probe, reliable)
         player.connect()
         yield answers(f"back as {what}", player.play(looped(messages_of(others), 4)), 0.95)
+
+
+def inputs(probe: Probe, frames: Frames) -> Iterator[Finding]:
+    """Let depth and tf stop and return, flood tf, and send requests that cannot be followed."""
+    node, player = _started(probe, *_WITH_TF)
+    messages, requests = messages_of(frames), probe.publisher(PointStamped, "saliency/look_at")
+
+    def shows(what: str, words: str, seconds: float = 3) -> Iterator[Finding]:
+        yield answers(what, player.play(looped(messages, seconds)), 0.95)
+        status = probe.status["saliency"]["message"]
+        yield Finding(f"status {what}", status, words in status)
+
+    with Robot(probe) as robot:
+        player.accompany = robot.accompany
+        player.play(looped(messages, 2))
+        robot.sends_depth = False
+        yield from shows("without depth", "depth is")
+        robot.sends_depth = True
+        if FIXED_FRAME:
+            robot.tf_rate = 0
+            yield from shows("without tf", "s late")
+            robot.tf_rate, began = 10 * TF_RATE, (cpu_seconds(node.process.pid), time.monotonic())
+            yield answers("with tf ten times as fast", player.play(looped(messages, 10)), 0.95)
+            cores = (cpu_seconds(node.process.pid) - began[0]) / (time.monotonic() - began[1])
+            yield Finding("the whole node's CPU meanwhile", f"{cores:.0%} of a core", cores < 0.6)
+            robot.tf_rate = TF_RATE
+        else:
+            print("`inputs` leaves out tf: it needs tf2_msgs", file=sys.stderr)
+        requests.publish(point_message((0, 0, 1), Header(frame_id="nowhere")))
+        yield from shows("after a request in an unknown frame", "'nowhere'", 2)
+        requests.publish(point_message((np.nan, 0, 1), Header()))
+        yield from shows("after a request that is not finite", "finite", 2)
+        yield from shows("with all back", "OK", 5)
 
 
 def stall(probe: Probe, frames: Frames) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from saliency_ros.simulation.scene import drawn_scene
 Frames = list[np.ndarray]
 
 VGA = (480, 640)
+RATE = 30  # Hz
 _FRAMES = 100
 
 

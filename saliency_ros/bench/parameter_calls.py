@@ -9,7 +9,7 @@ from saliency_ros.bench.findings import Finding
 from saliency_ros.bench.probe import Probe
 from saliency_ros.parameters.definitions import Definition
 
-_INVALID = (float("nan"), -7, 1e12, "wrong", [1, 2])  # for every parameter of the saliency node
+_INVALID = (float("nan"), -7, 1e12, [1, 2], "wrong")  # the last is a valid name of a frame
 
 
 class Change(NamedTuple):
@@ -25,11 +25,14 @@ def random_change(known: Mapping[str, Definition], rng: random.Random) -> Change
     name = rng.choice(sorted(known))
     item = known[name]
     if rng.random() < 0.5:
-        return Change(name, rng.choice(_INVALID), valid=False)
+        return Change(name, rng.choice(_INVALID[: -1 if name == "fixed_frame" else None]), False)
     if item.bounds:
         number = rng.choice([*item.bounds, rng.uniform(*item.bounds)])
         return Change(name, type(item.default)(number))
-    return Change(name, rng.choice(item.choices or (True, False)))
+    if name == "fixed_frame":
+        return Change(name, rng.choice(("", "odom")))
+    either = (True, False) if isinstance(item.default, bool) else (item.default,)
+    return Change(name, rng.choice(item.choices or either))
 
 
 class ParameterCalls:

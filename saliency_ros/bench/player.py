@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +10,10 @@ from geometry_msgs.msg import PointStamped
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
+from saliency_ros.bench.footage import RATE
 from saliency_ros.bench.probe import Probe
 from saliency_ros.frames.topics import nanoseconds
 from saliency_ros.nodes.ros.messages import image_message
-
-RATE = 30  # Hz
 
 
 def messages_of(frames: Sequence[np.ndarray]) -> list[Any]:
@@ -32,6 +31,7 @@ class Playback(NamedTuple):
 
     sent: int
     latencies: list[float]
+    rate: float = RATE  # Hz that the camera really reached
 
     @property
     def answered(self) -> float:
@@ -44,7 +44,7 @@ class Playback(NamedTuple):
 
 
 class Player:
-    """Stamps each frame as it is sent."""
+    """Stamps each frame as it is sent, and then calls `accompany` with its header."""
 
     def __init__(self, probe: Probe, reliable: bool = True, compressed: bool = False) -> None:
         self._probe = probe
@@ -53,6 +53,7 @@ class Player:
         self._answers = probe.listen(PointStamped, "saliency/fixation_pixel", self._on_answer)
         self._sent: dict[int, float] = {}
         self.latencies: list[float] = []
+        self.accompany: Callable[[Header], None] = lambda _: None
 
     def connect(self) -> None:
         """Wait until the node listens and can be heard."""
@@ -62,17 +63,18 @@ class Player:
     def play(self, messages: Iterable[Any], rate: float = RATE, linger: float = 0.3) -> Playback:
         """Send messages at `rate` Hz, and wait `linger` seconds for the last answers."""
         self._sent, self.latencies, sent = {}, [], 0
-        due = time.monotonic()
+        began = due = time.monotonic()
         for message in messages:
             self._probe.wait(due - time.monotonic())
             message.header = self._probe.header()
             self._sent[nanoseconds(message)] = now = time.monotonic()
             self._camera.publish(message)
+            self.accompany(message.header)
             sent, due = sent + 1, max(due + 1 / rate, now + 0.5 / rate)  # no bursts to catch up
             # The answer is heard before the next frame is made, which may take a while.
             self._probe.wait(now + 0.5 / rate - time.monotonic())
         self._probe.wait(linger)
-        return Playback(sent, self.latencies)
+        return Playback(sent, self.latencies, sent / (due - began) if sent else 0)
 
     def close(self) -> None:
         """Let the camera die."""

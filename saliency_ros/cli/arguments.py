@@ -7,8 +7,18 @@ from pathlib import Path
 from saliency_ros.parameters.methods import METHODS
 
 STUDIES = ("noise", "delta", "distance", "sift", "local", "parts")
-BENCHMARKS = ("maps", "memory", "live")
-FAULTS = ("steady", "flood", "restart", "stall", "parameters", "worker", "head", "network")
+BENCHMARKS = ("maps", "memory", "run", "live", "start")
+FAULTS = (
+    "steady",
+    "flood",
+    "restart",
+    "inputs",
+    "stall",
+    "parameters",
+    "worker",
+    "head",
+    "network",
+)
 
 
 def _within(kind: type, low: float, high: float) -> Callable[[str], float]:
@@ -86,7 +96,7 @@ def argument_parser() -> argparse.ArgumentParser:
         "--seconds",
         type=_within(float, 1, 600),
         default=15.0,
-        help="for each live case (default: 15)",
+        help="of frames in each case (default: 15)",
     )
     add("--accuracy", type=Path, metavar="DATASET", help="also plot max F against time")
     add("--out", type=Path, default=Path("bench"), metavar="DIR", help="the folder for that plot")

@@ -113,7 +113,7 @@ class TransformTree:
         for name, other in ((down[0], up), (up[0], down)):
             if name not in known:
                 hint = f"; the tree of '{other[0]:.60}' ends at '{other[-1]:.60}'"
-                return f"tf has no frame '{name:.60}'{hint * (other[0] in known)}"
+                return f"tf has no frame '{name:.60}'{hint * (len(other) > 1)}"
         return (
             f"tf has no link between '{down[-1]:.60}', the root of '{down[0]:.60}', "
             f"and '{up[-1]:.60}', the root of '{up[0]:.60}'"
