@@ -12,6 +12,8 @@ from saliency_ros.frames.arrays import convert
 _TRAIL = 6  # targets
 _TRAIL_SECONDS = 5.0
 _WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
+_LEVELS = np.arange(256, dtype=np.uint8).reshape(256, 1)
+_HEAT = cv2.convertScaleAbs(cv2.applyColorMap(_LEVELS, cv2.COLORMAP_INFERNO), alpha=0.6)
 
 
 class Overlay:
@@ -40,8 +42,8 @@ class Overlay:
 
 def heat_over(bgr: np.ndarray, mono: np.ndarray) -> np.ndarray:
     """Blend a coloured map into the frame in grey; blue under orange heat would look blank."""
-    grey = convert(convert(bgr, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
-    return cv2.addWeighted(grey, 0.5, cv2.applyColorMap(mono, cv2.COLORMAP_INFERNO), 0.6, 0)
+    image = convert(convert(bgr, cv2.COLOR_BGR2GRAY) // 2, cv2.COLOR_GRAY2BGR)
+    return cv2.add(image, cv2.applyColorMap(mono, _HEAT), image)
 
 
 def draw_path(image: np.ndarray, points: Sequence[Sequence[float]]) -> None:

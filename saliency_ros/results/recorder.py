@@ -41,7 +41,7 @@ class Recorder:
         self._rows = csv.writer(stack.enter_context(table), lineterminator="\n")
         self._rows.writerow(COLUMNS)
         self._overlay, self._path, self._stems = Overlay(), ScanPath(), set[str]()
-        self._video = Video(folder.claim("overlay.mp4")) if sequence else None
+        self._video = Video(folder.claim("overlay.mp4"), settings.threads) if sequence else None
         self._bag = bag.TopicBag(folder) if mcap else None
         if self._video:
             stack.callback(lambda: write_photo(folder.claim("scanpath.png"), self._path.picture()))

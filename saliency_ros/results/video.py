@@ -20,7 +20,8 @@ _FRAGMENTS = {"movflags": "hybrid_fragmented", "frag_duration": "500000", "flush
 class Video:
     """Takes its size from the first frame. OpenCV's wheels have no H.264, which browsers need."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        self._threads = threads
         self._file = av.open(str(path.resolve()), "w", container_options=_FRAGMENTS)
         self._stream: Any = None
         self._time = self._ticks = 0.0
@@ -28,20 +29,21 @@ class Video:
     def add(self, bgr: np.ndarray, time: float) -> None:
         """Append a frame that was taken at `time` seconds."""
         if self._stream is None:
-            options = {"preset": "ultrafast", "crf": "24"}
+            # A fixed quantiser takes a third less time than a rate factor, which looks ahead.
+            options = {"preset": "ultrafast", "qp": "27"}
             self._stream = self._file.add_stream("libx264", rate=30, options=options)
             height, width = (max(2, side & ~1) for side in reduced(bgr, _MAX_SIDE).shape[:2])
             codec = self._stream.codec_context
             codec.height, codec.width, codec.pix_fmt = height, width, "yuv420p"
             codec.time_base = _TICK
-            codec.thread_type = "FRAME"  # encode while the next frame is computed
+            codec.thread_type, codec.thread_count = "FRAME", self._threads
         else:
             self._ticks += max(min(time - self._time, _MAX_GAP) / _TICK, 1)
         self._time = time
         codec = self._stream.codec_context
         bgr = resized(bgr, (codec.height, codec.width))
         planes: Any = cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420)
-        frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
+        frame = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
         frame.pts, frame.time_base = int(self._ticks), _TICK
         self._file.mux(self._stream.encode(frame))
 
