@@ -88,11 +88,21 @@ module builtin_interfaces {{ module msg {{ struct Time {{ int32 sec; uint32 nano
         {"name": "sensor_msgs/Image", "ros1": True, "schema": ("ros1msg", "")},
         {"schema": ("ros2msg", "")},
         {"schema": ("ros2msg", "std_msgs/Header header\nno such thing")},
-        {"name": "vendor/msg/Image", "schema": ("ros2idl", IDL.replace("sensor_msgs", "vendor"))},
+        {"schema": ("ros2idl", IDL)},
     ],
 )
 def test_types_however_an_mcap_spells_and_defines_them(tmp_path, spelling):
     assert whole(write_mcap(tmp_path / "a.mcap", **spelling))
+
+
+def test_the_bags_own_definition_comes_first_and_a_missing_field_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"usual fields.*'height'"):
+        read(write_mcap(tmp_path / "a.mcap", schema=("ros2idl", IDL.replace("height", "rows"))))
+
+
+def test_a_vendors_type_that_is_also_called_image_is_no_camera(tmp_path):
+    with pytest.raises(InputError, match="has no Image"):
+        read(write_mcap(tmp_path / "a.mcap", name="vendor/msg/Image"))
 
 
 def test_images_that_are_not_ros_messages_are_named(tmp_path):

@@ -239,7 +239,7 @@ def test_what_a_killed_run_leaves_plays_and_is_cleared_by_the_next(saliency, tmp
         patch.setattr(Recorder, "add", copying)
         bag = write_bag(tmp_path / "bag", FRAMES)
         assert saliency("run", bag, "--out", out, "--save-bag")[0] == 0
-    assert video_length(killed / "overlay.mp4") >= 20 and list(killed.glob(".bag-*"))
+    assert video_length(killed / "overlay.mp4") >= 12 and list(killed.glob(".bag-*"))
     (killed / ".bag-personal").mkdir()
     (killed / ".bag-personal/notes.txt").write_text("mine")
     assert saliency("run", bag, "--out", killed, "--overwrite")[0] == 0

@@ -58,6 +58,16 @@ def test_a_phones_video_is_turned_upright(tmp_path):
     assert bgr.shape == (64, 48, 3) and bgr[8, 40, 0] > 200
 
 
+def test_a_lossless_thermal_video_keeps_its_16_bits(tmp_path):
+    pixels = np.full((48, 64), 29500, np.uint16)
+    pixels[10:20, 10:20] += 200
+    with av.open(str(tmp_path / "a.mkv"), "w") as file:
+        stream = file.add_stream("ffv1", rate=9)
+        stream.width, stream.height, stream.pix_fmt = 64, 48, "gray16le"
+        file.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "gray16le")) + stream.encode())
+    assert np.ptp(read(tmp_path / "a.mkv")[0][0].bgr) > 80
+
+
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
 def test_damage_and_cuts_are_named_and_the_rest_is_read(tmp_path, name):
     path = write_video(tmp_path / name, FRAMES, "mjpeg", movflags="faststart")

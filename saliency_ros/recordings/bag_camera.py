@@ -129,14 +129,17 @@ class BagCamera:
         """A message that will come `again` is not counted if it is refused."""
         try:
             self._takers[self._role(arrival)](_message(arrival))
-        except (InputError, AttributeError) as error:  # the latter, of another package's type
+        except (InputError, AttributeError) as error:  # the latter, if its type has other fields
             if not again:
                 self._refused[arrival.record.channel.topic] += 1
                 self._first_refusal.setdefault(arrival.record.channel.topic, str(error))
 
     def _load(self, arrival: _Arrival) -> Frame:
         rectified = is_rectified(self.topics.image)
-        return self.inbox.frame(_message(arrival), rectified, self._fixed_frame)
+        try:
+            return self.inbox.frame(_message(arrival), rectified, self._fixed_frame)
+        except AttributeError as error:
+            raise _other_fields(error) from None
 
     def _role(self, arrival: _Arrival) -> str:
         return self.topics.roles[arrival.record.channel.topic]
@@ -148,12 +151,18 @@ def _read(record: Record) -> _Arrival:
             transforms = _transforms(record)
             return _Arrival(record, transforms, transforms[0][2] if transforms else 0)
         message = deserialise(record)
+        if hasattr(message, "timestamp"):  # Foxglove's messages have no header
+            header = SimpleNamespace(stamp=message.timestamp, frame_id=message.frame_id)
+            message = SimpleNamespace(header=header, format=message.format, data=message.data)
+        return _Arrival(record, message, nanoseconds(message))
     except InputError as error:
         return _Arrival(record, error)
-    if hasattr(message, "timestamp"):  # Foxglove's messages have no header
-        header = SimpleNamespace(stamp=message.timestamp, frame_id=message.frame_id)
-        message = SimpleNamespace(header=header, format=message.format, data=message.data)
-    return _Arrival(record, message, nanoseconds(message) if hasattr(message, "header") else 0)
+    except AttributeError as error:
+        return _Arrival(record, _other_fields(error))
+
+
+def _other_fields(error: AttributeError) -> InputError:
+    return InputError(f"the bag defines its type without the usual fields ({error})")
 
 
 def _transforms(record: Record) -> list[Transform]:

@@ -50,7 +50,9 @@ class CameraTopics:
     def _of_type(self, *names: str) -> Counter[str]:
         found: Counter[str] = Counter()
         for channel, count in self._counts.items():
-            if type_name(channel) in names:
+            # Vendors have an Image of their own, which is another thing.
+            foreign = type_name(channel) == "Image" and not channel.kind.startswith("sensor_msgs")
+            if type_name(channel) in names and not foreign:
                 found[channel.topic] += count
         return found
 

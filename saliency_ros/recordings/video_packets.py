@@ -34,7 +34,7 @@ class VideoPackets:
 
     def accepts(self, message: Any) -> bool:
         """Tell whether a message is a packet of video."""
-        return _codec(message) is not None
+        return hasattr(message, "data") and _codec(message) is not None
 
     def decode(self, message: Any) -> list[SimpleNamespace]:
         """Return the images that this packet completes, each with its own packet's header."""
