@@ -1,17 +1,19 @@
 """Depth, tf, requests and detections, through the real node."""
 
 import array
+import csv
 import math
 import sys
 
+import cv2
 import numpy as np
 import pytest
 from geometry_msgs.msg import PointStamped
 from messages import compressed_depth
 from node_rig import VGA, Rig, header, says
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.serialization import serialize_message
-from sensor_msgs.msg import CompressedImage, Image
+from rclpy.serialization import deserialize_message, serialize_message
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from saliency_ros.bench.companions import (
@@ -141,3 +143,60 @@ def test_without_tf2_msgs_and_vision_msgs_it_runs_and_says_what_matters(probe):
     probe.publisher(PointStamped, "saliency/detections")
     play_until(rig, holds("install tf2_msgs"))
     assert "install vision_msgs" in says(probe, "saliency/detections is not read")["message"]
+
+
+def rgbd_records(clip, count):
+    """Return (topic, stamp, message) in the order of a robot that sends each frame last."""
+    from recordings import standard
+
+    make, records = standard(), []
+    with (clip / "poses.csv").open() as file:
+        poses = list(csv.reader(file))[1 : count + 1]
+    for number, seconds, *rigid in poses:
+        stamp, (name,) = round(float(seconds) * 1e9), clip.glob(f"images/{int(number):04}.*")
+        bgr, depth = cv2.imread(str(name)), cv2.imread(f"{clip}/depth/{name.stem}.png", -1)
+        pose = serialize_message(tf_message([("odom", "eye", stamp, rigid)]))
+        records += [
+            ("camera_info", stamp, make.info(stamp, bgr.shape, 585)),
+            ("tf", stamp, make.store.deserialize_cdr(pose, "tf2_msgs/msg/TFMessage")),
+            ("depth", stamp, make.image(stamp, depth, "16UC1")),
+            ("image", stamp, make.image(stamp, bgr)),
+        ]
+    return records
+
+
+@needs_tf
+def test_a_walk_gives_the_same_points_live_and_in_saliency_run(probe, saliency, data, tmp_path):
+    from recordings import standard
+    from rosbags.highlevel import AnyReader
+
+    make, records = standard(), rgbd_records(data / "rgbd/kitchen_0", 60)
+    bag = make.write(tmp_path / "bag", [(f"/{topic}", *rest) for topic, *rest in records])
+    options = ("--topic", "/image", "--depth", "/depth", "-p", "fixed_frame:=odom", "--save-bag")
+    code, output = saliency("run", bag, *options, "--out", tmp_path / "out")
+    assert code == 0, output
+    with AnyReader([tmp_path / "out/topics"]) as saved:
+        links = [link for link in saved.connections if link.topic == "/saliency/fixation"]
+        expected = [deserialize_message(bytes(m), PointStamped) for *_, m in saved.messages(links)]
+
+    kinds = {"camera_info": CameraInfo, "tf": TFMessage, "depth": Image}
+    publishers = {topic: probe.publisher(kind, topic) for topic, kind in kinds.items()}
+    rig = Rig(probe, *own_tf(probe), "-p", "fixed_frame:=odom", images=["priority"])
+
+    def play(part):
+        for topic, stamp, message in part:
+            if topic == "image":
+                rig.answer(deserialize_message(make.serialised(message), Image), stamp, "priority")
+            else:
+                publishers[topic].publish(make.serialised(message))
+
+    def all_connected():
+        play(records[-4:])
+        status = probe.status["saliency"]
+        counts = status["with_depth"], status["with_pose"]
+        return "0" not in counts and status["rays_from"] == "CameraInfo"
+
+    probe.until(all_connected)
+    play(records)  # its stamps go back, so attention starts afresh
+    probe.until(lambda: rig.seen["fixation"][-1].header == expected[-1].header)
+    assert len(expected) > 50 and rig.seen["fixation"][-len(expected) :] == expected

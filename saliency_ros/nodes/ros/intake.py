@@ -113,11 +113,12 @@ class Intake:
 
 
 def _deliver(entries: list[_Entry], ready: list[int]) -> None:
+    """`ready` is not read at one instant, so it is trusted only for the frames, which go last."""
     for delivery, subscription in entries:
         if delivery == Delivery.BATCHES:
             subscription.callback(list(_taken(subscription, _MOST)))
-        elif subscription.handle.pointer in ready:
-            for message in _taken(subscription, 1 if delivery == Delivery.FRAMES else _MOST):
+        elif delivery == Delivery.EACH or subscription.handle.pointer in ready:
+            for message in _taken(subscription, _MOST if delivery == Delivery.EACH else 1):
                 subscription.callback(message)
 
 
