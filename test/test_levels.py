@@ -68,6 +68,14 @@ def test_noise_is_never_stretched_beyond_a_few_grey_levels(sigma):
     assert Frame(sensed(np.full((240, 320), 29515), sigma)).bgr.std() < 3.5
 
 
+@pytest.mark.parametrize("blur", [2, 4])
+def test_blotchy_noise_on_a_thermal_wall_is_not_fixated(blur):
+    noise = cv2.GaussianBlur(np.random.RandomState(0).randn(240, 320), (0, 0), blur)
+    wall = 29515 + 40 * noise / noise.std()
+    assert Attention().step(sensed(wall), 0).fixation is None
+    assert near(Attention().step(sensed(wall + 600 * DISC), 0).fixation, (240, 60))
+
+
 def test_the_window_jumps_after_a_black_start_and_follows_a_slow_change():
     images = [sensed(0 * SCENE), *[sensed(4000 * SCENE)] * 2, *[sensed(400 * SCENE)] * 80]
     means = [frame.bgr.mean() for frame in through_the_inbox(images)]

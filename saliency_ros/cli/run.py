@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from tqdm import tqdm
 
 from saliency_ros.attention.pipeline import Pipeline, Result
+from saliency_ros.base.allocator import keep_freed_memory
 from saliency_ros.base.errors import InputError
 from saliency_ros.cli.options import settings_from, warn
 from saliency_ros.cli.signals import on_stop
@@ -21,6 +22,7 @@ from saliency_ros.results.recorder import NAMES, Recorder
 
 def main(args: argparse.Namespace) -> int:
     """Write the results, and finish every file also after Ctrl-C."""
+    keep_freed_memory()
     settings = settings_from(args, Settings())
     inputs = [args.input, *([args.params] if args.params else [])]
     folder = OutputFolder(args.out, NAMES, inputs, args.overwrite)

@@ -14,6 +14,7 @@ _BRIGHT = 0.98  # the share of a frame that sets its white; a lamp or an LED is 
 _DEAD = 0.001  # the share of dead pixels, and of hot ones
 _HEADROOM = 1.5  # white, over that bright value
 _MAX_NOISE = 3  # grey levels that the noise may be stretched to
+_GRAIN, _BLOTCH = 2, 8  # pixels over which a demosaic, and a denoiser, make noise alike
 _MAX_STRETCH = 64  # times; a thermal sensor's own shading must stay faint
 _EASING = 0.03  # the share of the way to a frame's own window that the stream's moves
 _MAX_HOLES = 2 / 3  # of a frame; more is the black ground of a picture, and stays black
@@ -59,8 +60,9 @@ class Levels:
         grey = pixels.ndim == 2
         span = _HEADROOM * bright
         if grey:
-            span = min(span, max(2 * (bright - dark), bright / _MAX_STRETCH))
-        span = min(max(span, 255, 255 * _noise(pixels) / _MAX_NOISE), self._full_scale)
+            narrowest = max(bright / _MAX_STRETCH, _quiet_span(pixels, _BLOTCH))
+            span = min(span, max(2 * (bright - dark), narrowest))
+        span = min(max(span, 255, _quiet_span(pixels, _GRAIN)), self._full_scale)
         black = max((dark + bright - span) / 2, 0) if grey and span < self._full_scale else 0
         wanted = np.array([1, -black]) * 255 / span
         if self._line is None or abs(self._line @ (median, 1) - 128) > 192:
@@ -74,16 +76,18 @@ def _quantiles(values: np.ndarray, *shares: float) -> list[int]:
     return np.sort(values, None, kind="stable")[ranks].tolist()  # a radix sort, for 16 bits
 
 
-def _noise(pixels: np.ndarray) -> float:
-    """Estimate σ from the quietest quarter of second differences, which shading leaves alone.
+def _quiet_span(pixels: np.ndarray, apart: int) -> float:
+    """Return the window that shows the noise between pixels so far apart at _MAX_NOISE.
 
-    They skip a pixel, since a demosaic or a denoiser makes neighbours alike.
+    Its σ comes from the quietest quarter of second differences, which shading leaves alone.
     """
-    if min(pixels.shape[:2]) < 5:
+    rows, columns = (side - 2 * apart for side in pixels.shape[:2])
+    if min(rows, columns) < 1:
         return 0.0
-    before, at, after = map(lattice, (pixels[:-4, :-4], pixels[2:-2, 2:-2], pixels[4:, 4:]))
+    before, at, after = (lattice(pixels[n:, n:][:rows, :columns]) for n in (0, apart, 2 * apart))
     bends = cv2.absdiff(cv2.addWeighted(before, 0.5, after, 0.5, 0), at)
-    return _quantiles(bends, 0.25)[0] / 0.39  # that quantile, for normal noise of σ = 1
+    sigma = _quantiles(bends, 0.25)[0] / 0.39  # that quantile, for normal noise of σ = 1
+    return 255 * sigma / _MAX_NOISE
 
 
 def _no_reading(depth: np.ndarray) -> np.ndarray:
