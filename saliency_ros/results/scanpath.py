@@ -14,6 +14,7 @@ from saliency_ros.results.overlay import draw_path, draw_ring, draw_text
 _MAX_TARGETS = 40  # more could not be told apart
 _MAX_VIEWS = 24
 _SIDE = 1280
+_CELL = 4  # pixels of the panorama between the rays that are traced; the rest are interpolated
 
 
 def numbered_path(image: np.ndarray, points: Sequence[Sequence[float]]) -> np.ndarray:
@@ -63,21 +64,19 @@ class ScanPath:
         extent = np.array([yaw_pitch(ray) for rays in outlines for ray in rays] + spots)
         (right, top), (left, bottom) = extent.min(0), extent.max(0)
         step = max(left - right, bottom - top, 1e-6) / _SIDE
-        yaw, pitch = np.meshgrid(
-            np.arange(left, right - step, -step), np.arange(top, bottom + step, step)
+        columns, rows = (
+            np.arange((_CELL - 1) / 2, span / step + _CELL / 2, _CELL)
+            for span in (left - right, bottom - top)
         )
+        yaw, pitch = np.meshgrid(left - step * columns, top + step * rows)
         world = np.dstack(
             [-np.sin(yaw) * np.cos(pitch), np.sin(pitch), np.cos(yaw) * np.cos(pitch)]
         )
-        canvas = np.full((*yaw.shape, 3), 40, np.uint8)
+        canvas = np.full((_CELL * len(rows), _CELL * len(columns), 3), 40, np.uint8)
         for (image, camera, to_world), outline in zip(
             self._views[::-1], outlines[::-1], strict=True
         ):
-            for rows, part in zip(
-                np.array_split(world, 16), np.array_split(canvas, 16), strict=True
-            ):
-                if part.size:
-                    _paste(image, camera, rows @ to_world, (outline @ to_world[:, 2]).min(), part)
+            _paste(image, camera, world @ to_world, (outline @ to_world[:, 2]).min(), canvas)
         numbered_path(canvas, [((left - y) / step, (p - top) / step) for y, p in spots])
         draw_text(canvas, f"targets 1 to {len(spots)} of {self._shifts}", (0, 0))
         return canvas
@@ -94,5 +93,6 @@ def _paste(
     image: np.ndarray, camera: Camera, rays: np.ndarray, widest: float, canvas: np.ndarray
 ) -> None:
     where = camera.pixels(rays).reshape(*rays.shape[:2], 2).astype(np.float32)
-    where[rays[..., 2] < widest] = -10  # beyond the corners a lens model can fold back
-    cv2.remap(image, where, None, cv2.INTER_LINEAR, canvas, cv2.BORDER_TRANSPARENT)  # type: ignore[call-overload]
+    where[rays[..., 2] < widest] = -1e6  # beyond the corners a lens model can fold back
+    dense = cv2.resize(where, canvas.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+    cv2.remap(image, dense, None, cv2.INTER_LINEAR, canvas, cv2.BORDER_TRANSPARENT)  # type: ignore[call-overload]
