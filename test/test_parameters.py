@@ -3,7 +3,7 @@ import pytest
 
 from saliency_ros import InputError
 from saliency_ros.parameters.definitions import definitions, updated
-from saliency_ros.parameters.files import misaddressed, read_parameters
+from saliency_ros.parameters.files import misaddressed, overruling, read_parameters
 from saliency_ros.parameters.gaze_settings import GazeSettings, may_be_a_limit
 from saliency_ros.parameters.settings import Settings
 
@@ -148,3 +148,16 @@ def test_a_slip_in_a_limits_name_is_told_from_a_foreign_name():
             ],
         )
     )
+
+
+def test_the_last_of_several_files_and_options_wins(tmp_path):
+    own, everyone = tmp_path / "own.yaml", tmp_path / "everyone.yaml"
+    own.write_text("/a/gaze: {ros__parameters: {pan: {max: 0.9, joint: yaw}, timeout: 1}}")
+    everyone.write_text(
+        "/**: {ros__parameters: {pan.max: 0.3}}\nb: {ros__parameters: {timeout: 2}}"
+    )
+    files = ["--params-file", str(own), "--params-file", str(everyone)]
+    assert overruling(files, "/a/gaze") == {"pan.max": 0.3}
+    options = ["-p", "pan.max:=0.1", "--param", "pan.joint:='1'", "-p", "b:pan.max:=2"]
+    assert overruling(files + options, "/a/gaze") == {"pan.max": 0.1, "pan.joint": "1"}
+    assert overruling(options + files, "/a/gaze") == {"pan.max": 0.3, "pan.joint": "yaw"}

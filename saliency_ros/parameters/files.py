@@ -1,7 +1,9 @@
 """Reading and writing ROS parameter files without ROS."""
 
+import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +91,27 @@ def misaddressed(path: Path, node: str, known: Collection[str]) -> list[str]:
                 "correct that name, or add a section for this node"
             )
     return complaints
+
+
+def overruling(arguments: Sequence[str], node: str) -> dict[str, object]:
+    """Return the last value of each parameter that a command line gives this node more than once.
+
+    rcl merges all files and `-p` by section first. A later `/**` then loses to an earlier `/gaze`.
+    """
+    given: list[tuple[str, object]] = []
+    for flag, argument in itertools.pairwise(arguments):
+        sections: dict[str, dict[str, object]] = {}
+        if flag == "--params-file":
+            sections = read_sections(Path(argument))
+        elif flag in ("-p", "--param"):
+            target, _, text = argument.partition(":=")
+            section, _, name = target.rpartition(":")
+            quoted = re.fullmatch(r"""(["'])(.*)\1""", text)
+            sections = {f"/{section or '**'}": {name: quoted[2] if quoted else scalar(text)}}
+        for section, values in sections.items():
+            given += values.items() if re.fullmatch(_pattern(section), node) else ()
+    counts = Counter(name for name, _ in given)
+    return {name: value for name, value in given if counts[name] > 1}
 
 
 def _pattern(section: str) -> str:
