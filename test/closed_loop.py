@@ -11,10 +11,13 @@ from saliency_ros.geometry.rotations import head_rotation, yaw_pitch
 from saliency_ros.head.gaze import Gaze
 from saliency_ros.parameters.gaze_settings import GazeSettings
 from saliency_ros.parameters.settings import Settings
-from saliency_ros.simulation.head import Head
+from saliency_ros.simulation.head import Head, HeadSettings
 
 RATE = 30
 EPOCH = 100.0
+# A minimum-jerk move averages half of its top speed. This head crosses the view within one dwell.
+LIMITS = GazeSettings(max_speed=3.0, servo_lag=0.03)
+SERVO = HeadSettings(max_speed=4.0, lag=0.03)
 
 
 class Sample(NamedTuple):
@@ -49,7 +52,7 @@ def wholly_visible(scene, time, joints, camera):
 
 def run(scene, seconds, image_delay=3, command_delay=0):
     """Delays are in frames."""
-    head, pipeline, gaze, limits = Head(scene), Pipeline(), Gaze(), GazeSettings()
+    head, pipeline, gaze, limits = Head(scene, SERVO), Pipeline(), Gaze(), LIMITS
     names = (limits.pan.joint, limits.tilt.joint)
     frames, moves, samples = deque(), deque([None] * command_delay), []
     for tick in range(round(seconds * RATE)):
@@ -63,6 +66,8 @@ def run(scene, seconds, image_delay=3, command_delay=0):
         fixation = pipeline.step(Frame(image, round((EPOCH + time) * 1e9)), Settings()).fixation
         if fixation:
             gaze.see_fixation(EPOCH + time, fixation.ray)
+            if fixation.shift:
+                gaze.target.shift(EPOCH + time)
         moves.append(gaze.step(EPOCH + now, limits))
         if move := moves.popleft():
             head.command(move)

@@ -1,55 +1,100 @@
+"""Where the head goes and how it moves, on the simulated neck."""
+
 import numpy as np
 import pytest
+from head_rig import EPOCH, TICK, Rig, ray
 
-from saliency_ros import InputError
 from saliency_ros.geometry.rotations import head_rotation
 from saliency_ros.head.gaze import Gaze
+from saliency_ros.head.kinematics import roll_matrix
+from saliency_ros.head.trajectory import Move, Trajectory
 from saliency_ros.parameters.definitions import updated
 from saliency_ros.parameters.gaze_settings import GazeSettings
+from saliency_ros.simulation.head import HeadSettings, Neck
 
 DEFAULTS = GazeSettings()
-NAMES = (DEFAULTS.pan.joint, DEFAULTS.tilt.joint)
+NAMES = DEFAULTS.joint_names
+CONTROLLERS = pytest.mark.parametrize(
+    ("command", "interpolation"),
+    [("joint_trajectory", "splines"), ("joint_trajectory", "none"), ("position_array", "none")],
+)
 
 
-def ray(yaw, pitch):
-    return head_rotation(yaw, pitch)[:, 2]
+def first_move(joints, point, settings=DEFAULTS):
+    gaze = Gaze()
+    gaze.see_joints(10, NAMES, joints, settings)
+    gaze.see_fixation(10, point)
+    return gaze.step(10, settings)
 
 
-def step(gaze, now, joints, point, settings=DEFAULTS):
-    gaze.see_joints(now, NAMES, joints, settings)
-    gaze.see_fixation(now, point)
-    return gaze.step(now, settings)
+def mounted(matrix):
+    return lambda joints, direction: matrix @ head_rotation(*joints).T @ direction
 
 
-def test_the_goal_centres_the_target_from_any_pose():
+def moves(rig):
+    return [command for _, command in rig.commands if not isinstance(command, Move)]
+
+
+def test_the_simulated_controller_restarts_from_the_measured_state():
+    def pan(neck, time):
+        neck.advance(time)
+        return neck.joints[0]
+
+    to_one = Trajectory(np.array([1.0]), np.array([[1.0, 0]]), np.zeros((1, 2)))
+    smooth, straight = Neck(), Neck()
+    stepping = Neck(HeadSettings(lag=0, interpolation_method="none", max_speed=20))
+    lagging = Neck(HeadSettings(lag=0.1, steady_error=0.02, max_speed=20))
+    deaf = Neck(HeadSettings(loss=1))
+    for neck, command in ((smooth, to_one), (stepping, to_one), (deaf, to_one)):
+        neck.command(command)
+    straight.command(Move((1, 0), 1))
+    lagging.command(Move((1, 0), 0))
+    assert (pan(smooth, 0.25), pan(straight, 0.25)) == pytest.approx((0.15625, 0.25))
+    assert (pan(stepping, 0.9), pan(stepping, 1.2), pan(deaf, 2)) == (0, 1, 0)
+    assert pan(lagging, 0.1) == pytest.approx(1.02 * (1 - np.exp(-1)))
+    lagging.command(Move((1, 0), 1e9))
+    assert pan(lagging, 2) == pytest.approx(1.02 * (1 - np.exp(-1)) + 0.02)
+
+
+@pytest.mark.parametrize("metres", [0.3, 1, 40])
+def test_the_goal_centres_the_target_from_any_pose_and_at_any_range(metres):
     seen = head_rotation(0.3, 0.4).T @ ray(-0.2, 0.1)
-    move = step(Gaze(), 10, (0.3, 0.4), seen)
-    assert move.goal == pytest.approx((-0.2, 0.1))
-    assert move.duration == pytest.approx(np.hypot(0.5, 0.3) / DEFAULTS.max_speed)
+    assert first_move((0.3, 0.4), metres * seen).goal == pytest.approx((-0.2, 0.1))
 
 
-def test_signs():
-    up_is_positive = updated(DEFAULTS, {"tilt.sign": -1})
-    below_and_left = (-0.1, 0.1, 1)
-    assert (np.sign(step(Gaze(), 10, (0, 0), below_and_left).goal) == (1, 1)).all()
-    assert step(Gaze(), 10, (0, 0.3), ray(0, 0.1), up_is_positive).goal == pytest.approx((0, 0.2))
+@pytest.mark.parametrize("sign", [1, -1])
+def test_servos_whose_centre_is_not_zero(sign):
+    limits = {"pan.min": 2.1, "pan.max": 4.1, "tilt.min": 2.6, "tilt.max": 3.6, "tilt.sign": sign}
+    assert "tilt.centre" in updated(DEFAULTS, limits).conflict
+    servos = updated(DEFAULTS, {**limits, "pan.centre": 3.1, "tilt.centre": 3.1})
+    move = first_move((3.4, 3.1 + sign * 0.4), head_rotation(0.3, 0.4).T @ ray(-0.2, 0.1), servos)
+    assert move.goal == pytest.approx((2.9, 3.1 + sign * 0.1))
 
 
-def test_joints_are_taken_at_the_frames_stamp_also_when_they_come_late_and_apart():
+def test_a_pan_joint_that_rides_on_the_tilt_joint():
+    def rotation(pan, tilt):
+        return head_rotation(0, tilt) @ head_rotation(pan, 0)
+
+    seen = rotation(0.8, 0.3).T @ rotation(0.5, -0.2)[:, 2]
+    settings = updated(DEFAULTS, {"pan.on_tilt": True})
+    assert first_move((0.8, 0.3), seen, settings).goal == pytest.approx((0.5, -0.2))
+    assert first_move((0, 0), ray(2.8, 0), settings).goal == pytest.approx((1, 0))
+
+
+def test_with_a_quarter_roll_the_top_of_the_image_is_to_the_right():
+    settings = updated(DEFAULTS, {"camera.roll": np.pi / 2})
+    assert first_move((0, 0), ray(0, -0.3), settings).goal == pytest.approx((-0.3, 0))
+
+
+def test_joints_are_taken_at_the_frames_stamp_also_when_they_come_late_apart_or_out_of_order():
     gaze = Gaze()
     gaze.see_joints(10.0, NAMES, (0, 0), DEFAULTS)
     gaze.see_fixation(10.1, ray(0.3, 0))
     assert gaze.step(10.15, DEFAULTS) is None
     gaze.see_joints(10.2, ("arm", NAMES[0]), (9, 0.2), DEFAULTS)
     gaze.see_joints(10.2, NAMES[1:], (0,), DEFAULTS)
+    gaze.see_joints(10.198, NAMES, (0.2, 0), DEFAULTS)
     assert gaze.step(10.2, DEFAULTS).goal == pytest.approx((0.4, 0))
-
-
-def test_a_running_move_is_not_restarted_but_a_lost_one_is_sent_again():
-    gaze = Gaze()
-    assert step(gaze, 9, (0, 0), ray(0.005, 0)) is None
-    sent = [n for n in range(30) if step(gaze, 10 + n / 30, (0, 0), ray(0.4, 0))]
-    assert sent in ([0, 23], [0, 24])
 
 
 @pytest.mark.parametrize(
@@ -74,118 +119,207 @@ def test_it_holds_still_and_says_why(joints_stamp, joints, stamp, point, cause):
     gaze.see_fixation(stamp, point)
     assert gaze.step(10, DEFAULTS) is None
     assert cause in gaze.status
-    assert step(gaze, 12, (0, 0), ray(0.2, 0))
-
-
-def test_halt_stops_a_running_move_and_sends_nothing_at_rest():
-    gaze = Gaze()
-    assert gaze.halt(10, DEFAULTS) is None
-    step(gaze, 10, (0, 0), ray(0.9, 0))
-    gaze.see_joints(10.1, NAMES, (0.15, 0), DEFAULTS)
-    assert gaze.halt(10.1, DEFAULTS).goal == pytest.approx((0.15, 0))
-
-
-def test_halt_stops_a_head_that_is_late_once():
-    gaze = Gaze()
-    step(gaze, 10, (0, 0), ray(0.9, 0))
-    for n in range(1, 11):
-        gaze.see_joints(10 + n / 10, NAMES, (0.03 * n, 0), DEFAULTS)
-    assert gaze.halt(11, DEFAULTS).goal == pytest.approx((0.3, 0))
-    assert gaze.halt(11, DEFAULTS) is None
-
-
-def test_halt_without_joint_states_says_so_and_stops_when_they_return():
-    gaze, slow = Gaze(), updated(DEFAULTS, {"max_speed": 0.1})
-    step(gaze, 10, (0, 0), ray(0.9, 0), slow)
-    assert gaze.halt(11, slow) is None
-    assert "stale" in gaze.unstopped
-    gaze.see_joints(12, NAMES, (0.2, 0), slow)
-    assert gaze.halt(12, slow).goal == pytest.approx((0.2, 0))
-    step(gaze, 13, (0.2, 0), ray(0.1, 0), slow)
-    assert gaze.halt(20, slow) is None
-    assert not gaze.unstopped
-
-
-def test_a_head_that_stands_outside_its_limits_is_brought_back():
-    gaze = Gaze()
-    assert step(gaze, 10, (1.4, 0), ray(-0.9, 0)).goal == pytest.approx((0.5, 0))
-    assert gaze.halt(10, DEFAULTS).goal == pytest.approx((1, 0))
-    assert "outside its limits" in gaze.unstopped
-
-
-@pytest.mark.parametrize("sign", [1, -1])
-def test_servos_whose_centre_is_not_zero(sign):
-    limits = {"pan.min": 2.1, "pan.max": 4.1, "tilt.min": 2.6, "tilt.max": 3.6, "tilt.sign": sign}
-    gaze = Gaze()
-    assert step(gaze, 10, (3.1, 3.1), (0, 0, 1), updated(DEFAULTS, limits)) is None
-    assert "tilt.centre" in gaze.status
-    servos = updated(DEFAULTS, {**limits, "pan.centre": 3.1, "tilt.centre": 3.1})
-    seen = head_rotation(0.3, 0.4).T @ ray(-0.2, 0.1)
-    move = step(Gaze(), 10, (3.4, 3.1 + sign * 0.4), seen, servos)
-    assert move.goal == pytest.approx((2.9, 3.1 + sign * 0.1))
-    assert servos.forward() == pytest.approx((3.1, 3.1))
+    for moment in (11.4, 11.7, 12):
+        gaze.see_joints(moment, NAMES, (0, 0), DEFAULTS)
+    gaze.see_fixation(12, ray(0.2, 0))
+    assert gaze.step(12, DEFAULTS).goal == pytest.approx((0.2, 0))
 
 
 @pytest.mark.parametrize(
-    ("rate", "lag", "pan"),
-    [(50, 0, 0.8), (50, 0.09, 0.8), (10, 0, 0.45), (30, 0, 0.15), (4, 0, 0.3)],
+    ("frame", "images", "parameter", "accepted"),
+    [
+        ("base_link", None, "", False),
+        ("base_link", "eye", "", False),
+        ("left_camera", "right_camera", "", False),
+        ("head_camera_optical_frame", None, "", True),
+        ("/eye", "eye", "", True),
+        ("eye", None, "eye", True),
+        ("camera", "camera", "eye", False),
+    ],
 )
-def test_a_second_publisher_of_zeros_does_not_shake_the_head(rate, lag, pan):
-    events = [(10 + n / rate, lag, pan + 1e-5 * n) for n in range(3 * rate)]
-    events += [(10.013 + n / 10, 0, 0.0) for n in range(30)]
-    gaze, moves = Gaze(), []
-    for now, late, position in sorted(events):
-        gaze.see_joints(now - late, NAMES, (position, 0), DEFAULTS)
-        if now > 10.4:
-            gaze.see_fixation(now - 0.15, ray(0.1, 0))
-            moves.append(gaze.step(now, DEFAULTS))
-    assert not any(moves)
-    assert "two publishers" in gaze.status
+def test_only_a_point_in_the_cameras_frame_moves_the_head(frame, images, parameter, accepted):
+    rig = Rig((0.3, 0), {"camera.frame": parameter})
+    rig.frame, rig.gaze.fixations.image_frame = frame, images
+    rig.run(0.3)
+    assert bool(rig.commands) == accepted
+    assert accepted or f"'{frame}'" in rig.gaze.status
 
 
-def test_one_wild_sample_is_not_acted_on_but_a_confirmed_one_is():
-    gaze = Gaze()
-    step(gaze, 10, (0.8, 0), ray(0, 0))
-    assert step(gaze, 10.02, (0, 0), ray(0.1, 0)) is None
-    assert step(gaze, 10.04, (0, 0), ray(0.1, 0)).goal == pytest.approx((0.1, 0))
+def test_a_move_is_minimum_jerk_and_is_sent_once():
+    rig = Rig((0.6, 0))
+    rig.run(2)
+    ((_, move),) = rig.commands
+    share = move.times / move.duration
+    shape = 10 * share**3 - 15 * share**4 + 6 * share**5
+    assert move.positions[:, 0] == pytest.approx(0.6 * shape)
+    assert move.velocities[:, 0] == pytest.approx(18 * (share * (1 - share)) ** 2 / move.duration)
+    assert 0.9 < move.velocities.max() / DEFAULTS.max_speed <= 1
 
 
-def test_a_head_that_turns_round_between_slow_samples_is_believed():
-    gaze = Gaze()
-    for n in range(40):
-        step(gaze, 10 + n / 5, (0.4 * np.sin(n * 1.3), 0), ray(0.1, 0))
-        assert not gaze.status
+@pytest.mark.parametrize("command", ["joint_trajectory", "position_array"])
+@pytest.mark.parametrize("second", [(-0.3, 0), (0.9, 0.3), (0.2, -0.4)])
+def test_a_new_goal_blends_in_from_the_present_velocity(command, second):
+    rig = Rig(lambda time: (0.6, 0) if time < 0.35 else second, {"command": command}, lag=0.03)
+    path = rig.run(2.5)
+    velocities = np.diff(path[::4], axis=0) / (4 * TICK)
+    assert np.linalg.norm(np.diff(velocities, axis=0), axis=1).max() < 0.7
+    assert np.linalg.norm(velocities[10:15], axis=1).min() > 0.3
+    assert path[-1] == pytest.approx(second, abs=0.01)
 
 
-def test_a_joint_state_out_of_order_does_not_erase_the_past():
-    gaze = Gaze()
-    for stamp, pan in ((10, 0), (10.1, 0.1), (10.2, 0.2), (10.198, 0.2)):
-        gaze.see_joints(stamp, NAMES, (pan, 0), DEFAULTS)
-    gaze.see_fixation(10.1, ray(0.3, 0))
-    assert gaze.step(10.2, DEFAULTS).goal == pytest.approx((0.4, 0))
+@CONTROLLERS
+@pytest.mark.parametrize(
+    "pan", [lambda t: np.radians(27) * t - 0.9, lambda t: np.radians(30) * np.sin(0.9 * t) - 0.3]
+)
+def test_pursuit_at_27_degrees_a_second_with_a_lagging_servo(command, interpolation, pan):
+    settings = {"command": command}
+    rig = Rig(lambda t: (pan(t), 0), settings, (pan(0), 0), interpolation_method=interpolation)
+    errors = np.degrees(np.abs(rig.run(3.6)[:, 0] - pan(np.arange(1, 361) * TICK)))
+    assert errors.max() < 9
+    assert errors[70:].max() < 7
+    assert not rig.gaze.status
 
 
-def test_a_head_that_does_not_follow_is_noticed_until_it_does():
-    gaze = Gaze()
-    for n in range(60):
-        assert not gaze.unheeded or n > 40
-        step(gaze, 10 + n / 30, (0, 0), ray(0.4, 0))
-    assert gaze.unheeded
-    step(gaze, 12, (0.04, 0), ray(0.36, 0))
-    assert not gaze.unheeded
+@CONTROLLERS
+@pytest.mark.parametrize(("late", "lag"), [(0.2, 0), (0.2, 0.1), (0.35, 0.1)])
+def test_frames_stamped_on_arrival_do_not_make_it_swing(command, interpolation, late, lag):
+    servo = {"interpolation_method": interpolation, "lag": lag}
+    rig = Rig((np.radians(20), 0), {"command": command}, **servo)
+    rig.late_stamps, rig.frame_delay, rig.noise = late, round(late / TICK), 0.001
+    pan = np.degrees(rig.run(3)[:, 0])
+    assert pan.max() < 23
+    assert np.abs(pan[150:] - 20).max() < 1
+    assert rig.gaze.target.delay == pytest.approx(late, abs=0.021)
 
 
-def test_an_unreachable_target_does_not_trap_the_head():
-    gaze, joints, goals = Gaze(), np.zeros(2), []
-    for n in range(150):
-        if move := step(gaze, 10 + n / 30, joints, head_rotation(*joints).T @ ray(1.3, 0)):
-            joints = move.goal
-            goals.append(joints[0])
-    assert goals == [DEFAULTS.pan.max, 0]
-    assert step(gaze, 15, joints, ray(-0.3, 0)).goal == pytest.approx((-0.3, 0))
+@CONTROLLERS
+@pytest.mark.parametrize("lag", [0, 0.1])
+def test_a_steady_error_causes_no_twitching(command, interpolation, lag):
+    servo = {"interpolation_method": interpolation, "lag": lag, "steady_error": 0.02}
+    rig = Rig((0.3, 0.1), {"command": command}, **servo)
+    rig.run(2)
+    sent = len(rig.commands)
+    assert np.ptp(rig.run(3), axis=0).max() < 1e-4
+    assert len(rig.commands) == sent
+    assert rig.neck.joints == pytest.approx((0.32, 0.12), abs=0.005)
 
 
-def test_contradictory_parameters_are_refused():
-    for change, cause in (({"pan.min": 2}, "above"), ({"pan.joint": NAMES[1]}, "both")):
-        with pytest.raises(InputError, match=cause):
-            updated(DEFAULTS, change)
+@pytest.mark.parametrize("pan", [0.02, 0.07, 0.6])
+def test_a_lost_move_is_sent_again(pan):
+    rig = Rig((pan, 0))
+    rig.deaf = True
+    rig.run(0.3)
+    rig.deaf = False
+    assert rig.run(2.5)[-1] == pytest.approx((pan, 0), abs=0.005)
+
+
+@pytest.mark.parametrize("command", ["joint_trajectory", "position_array"])
+def test_a_head_that_does_not_follow_is_noticed_until_it_does(command):
+    rig = Rig((0.6, 0), {"command": command})
+    rig.deaf = True
+    rig.run(1)
+    assert not rig.gaze.not_following
+    rig.run(1.5)
+    assert rig.gaze.not_following
+    rig.deaf = False
+    assert rig.run(2.5)[-1] == pytest.approx((0.6, 0), abs=0.01)
+    assert not rig.gaze.not_following
+
+
+@pytest.mark.parametrize("target", [(0.35, 0.15), (0.05, 0.04)])
+@pytest.mark.parametrize(
+    ("camera", "cause"),
+    [
+        (mounted(roll_matrix(-np.pi / 2)), "on its side (set camera.roll to 1.5708)"),
+        (mounted(roll_matrix(np.pi / 2)), "on its side (set camera.roll to -1.5708)"),
+        (mounted(roll_matrix(np.pi)), "upside down"),
+        (mounted(np.diag([-1, 1, 1])), "pan.sign"),
+        (mounted(np.diag([1, -1, 1])), "tilt.sign"),
+        (lambda _, direction: direction, "frozen"),
+    ],
+)
+def test_moves_that_bring_the_target_no_nearer_end_within_three(target, camera, cause):
+    rig = Rig(target)
+    rig.camera = camera
+    assert (np.abs(rig.run(3.2)).max(0) < (0.7, 0.4)).all()
+    assert cause in rig.gaze.status
+    assert len(moves(rig)) <= 3
+
+
+def test_a_corrected_roll_ends_the_hold():
+    rig = Rig((0.35, 0.15))
+    rig.camera = mounted(roll_matrix(-np.pi / 2))
+    rig.run(2.5)
+    rig.set(camera__roll=np.pi / 2)
+    assert rig.run(2)[-1] == pytest.approx((0.35, 0.15), abs=0.01)
+    assert not rig.gaze.status
+
+
+def test_a_picture_that_freezes_for_a_while():
+    rig = Rig((0.2, 0))
+    rig.run(1.5)
+    live, rig.camera = rig.camera, lambda *_: ray(0.1, 0)
+    assert rig.run(7)[:, 0].max() < 0.6
+    assert "frozen" in rig.gaze.status
+    assert rig.neck.joints == pytest.approx((0, 0), abs=0.01)
+    rig.camera, rig.target = live, lambda time: (-0.3 + 0.05 * np.sin(time * 2), 0)
+    assert rig.run(3.5)[-1] == pytest.approx((-0.3, 0), abs=0.1)
+    assert not rig.gaze.status
+
+
+@pytest.mark.parametrize(("seed", "max_speed"), [(0, 1.5), (1, 1.5), (2, 0.2), (3, 0.5)])
+def test_a_person_who_walks_about_for_long_raises_no_alarm(seed, max_speed):
+    random = np.random.RandomState(seed)
+    times = np.cumsum(random.uniform(0.5, 2.5, 30)) - 2
+    pans, tilts = random.uniform(-0.7, 0.7, 30), random.uniform(-0.1, 0.1, 30)
+
+    def person(time):
+        return np.interp(time, times, pans), np.interp(time, times, tilts) + np.sin(11 * time) / 200
+
+    rig = Rig(person, {"max_speed": max_speed})
+    rig.noise = 0.002
+    rig.run(0.2)
+    for _ in range(15):
+        rig.run(1)
+        assert not rig.gaze.status
+
+
+def test_a_small_shift_is_not_taken_for_movement():
+    rig = Rig(lambda time: (0.3 + 0.07 * (time > 1.5), 0))
+    rig.run(1.6)
+    rig.gaze.target.shift(EPOCH + 1.53)
+    assert rig.run(1)[:, 0].max() == pytest.approx(0.37, abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("start", "yaw", "limit"), [(0, 2.6, 1), (0, -2.6, -1), (0.9, -2.5, -1), (0.2, np.pi, 1)]
+)
+def test_it_turns_as_far_as_it_can_to_a_point_behind_it(start, yaw, limit):
+    rig = Rig((yaw, 0.2), start=(start, 0))
+    rig.noise = 0.001
+    assert rig.run(3.3)[-1] == pytest.approx((limit, 0.2), abs=0.02)
+    assert not rig.gaze.status
+
+
+def test_an_unreachable_target_does_not_trap_the_head_but_one_just_past_the_limit_is_watched():
+    far, near = Rig((1.3, 0)), Rig((1.1, 0))
+    assert far.run(6.5)[[400, -1], 0] == pytest.approx((1, 0), abs=0.01)
+    assert near.run(6.5)[200:, 0] == pytest.approx(1, abs=0.01)
+    far.target = (-0.3, 0)
+    assert far.run(1.5)[-1] == pytest.approx((-0.3, 0), abs=0.01)
+
+
+@pytest.mark.parametrize("command", ["joint_trajectory", "position_array"])
+def test_without_fixations_it_returns_to_centre_once_and_names_the_silent_input(command):
+    rig = Rig((1, 0.4), {"command": command, "pan.centre": 0.1})
+    rig.run(2)
+    rig.target = None
+    assert rig.run(2.9)[-1] == pytest.approx((1, 0.4), abs=0.01)
+    assert rig.gaze.status == "no fixation for 3 s"
+    assert rig.run(3)[-1] == pytest.approx((0.1, 0), abs=0.01)
+    rig.neck.command(Move((0.5, 0), 0.5))  # someone else's
+    assert rig.run(2)[-1] == pytest.approx((0.5, 0), abs=0.01)
+    rig.joint_period = 0
+    rig.run(1)
+    assert "joint state of 'head_pan_joint' is stale" in rig.gaze.status
+    assert "no fixation" in rig.gaze.status

@@ -11,8 +11,6 @@ from saliency_ros.attention.pipeline import Pipeline
 from saliency_ros.frames.encodings import ENCODINGS, decode
 from saliency_ros.frames.frame import Frame
 from saliency_ros.frames.inbox import Inbox
-from saliency_ros.head.gaze import Gaze
-from saliency_ros.parameters.gaze_settings import GazeSettings
 from saliency_ros.results.overlay import Overlay
 
 WILD = [0, -1, 1e-12, 1, 1e5, 1e300, np.nan, np.inf, -np.inf]
@@ -109,28 +107,3 @@ def test_any_camera_info(seed):
             image = packed("bgr8", scene[shift : shift + 120, shift : shift + 160].copy())
             frame = inbox.frame(stamped(image, 0), n % 4 == 0)
             check(pipeline.step(frame, settings()), overlay)
-
-
-def test_any_joint_state_and_fixation(seed):
-    random, gaze, limits, moves = np.random.RandomState(seed), Gaze(), GazeSettings(), 0
-    names, joints = [limits.pan.joint, limits.tilt.joint], {}
-
-    def spoilt(value):
-        return float(random.choice(WILD)) if random.rand() < 0.05 else value
-
-    for n in range(3000):
-        now = 100 + n % 1000 / 30
-        sent = names[:: random.choice([1, -1])][: random.choice([0, 1, 2, 2, 2])]
-        count, stamp = random.choice([0, 2, 2, 2, 3]), now + random.choice([0, 0, 0, -0.01, -100])
-        pose = {name: 1.2 * np.sin(n / (20 + 7 * i)) for i, name in enumerate(names)}
-        positions = [spoilt(pose.get(name, 0.0)) for name in [*sent, "", "", ""][:count]]
-        joints.update(zip(sent, positions, strict=False))
-        gaze.see_joints(stamp, sent, positions, limits)
-        gaze.see_fixation(now - random.choice([0, 0.05, 3]), [spoilt(v) for v in random.randn(3)])
-        if move := gaze.step(now, limits):
-            moves += 1
-            assert limits.pan.min <= move.goal[0] <= limits.pan.max
-            assert limits.tilt.min <= move.goal[1] <= limits.tilt.max
-            distance = np.hypot(*(move.goal - [joints[name] for name in names]))
-            assert distance <= limits.max_speed * move.duration + 1e-9 < 100
-    assert moves > 100

@@ -6,6 +6,7 @@ import pkgutil
 import signal
 import sys
 import tempfile
+import time
 import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -16,6 +17,7 @@ from saliency_ros.base.thread_pools import limit_thread_pools
 from saliency_ros.nodes.ros.dds import large_frames
 
 _STUCK = 10  # seconds
+_WIND_DOWN = 2.0  # seconds that a node may take to stop a head; launch waits for 5
 NODES = {
     "saliency": "nodes.saliency:SaliencyNode",
     "gaze": "nodes.gaze:GazeNode",
@@ -40,7 +42,7 @@ def sim_head_node() -> NoReturn:
 
 
 def run(name: str) -> NoReturn:
-    """Spin one of NODES until SIGINT or SIGTERM."""
+    """Spin one of NODES until SIGINT, SIGTERM or SIGHUP."""
     _on_signal(lambda: os._exit(0))
     limit_thread_pools()
     keep_freed_memory()
@@ -59,11 +61,18 @@ def run(name: str) -> NoReturn:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     _watch(node)
-    while not signalled:
+
+    def spin(seconds: float) -> None:
         try:
-            executor.spin_once(timeout_sec=0.1)
+            executor.spin_once(timeout_sec=seconds)
         except Exception:  # one message that cannot be read must not end the node
             node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5)
+
+    while not signalled:
+        spin(0.1)
+    deadline = time.monotonic() + _WIND_DOWN
+    while hasattr(node, "wind_down") and not node.wind_down() and time.monotonic() < deadline:
+        spin(0.02)
     node.destroy_node()
     _exit(0)
 
@@ -115,7 +124,8 @@ def start_ros() -> None:
 
 
 def _on_signal(action: Callable[[], object]) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
+    hangup = [signal.SIGHUP] * (signal.getsignal(signal.SIGHUP) != signal.SIG_IGN)  # as under nohup
+    for number in (signal.SIGINT, signal.SIGTERM, *hangup):
         signal.signal(number, lambda *_: action())
 
 

@@ -10,8 +10,9 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory
 
-from saliency_ros.head.gaze import Move
+from saliency_ros.base.errors import InputError
 from saliency_ros.nodes.ros.diagnostics import steady_timer
+from saliency_ros.nodes.ros.head_commands import read_trajectory
 from saliency_ros.nodes.ros.messages import image_message
 from saliency_ros.nodes.ros.settings import LiveSettings
 from saliency_ros.parameters.gaze_settings import GazeSettings
@@ -31,7 +32,7 @@ class SimHeadNode(Node):
         super().__init__("sim_head")
         self._settings = LiveSettings(self, HeadSettings(), check=_check)
         self._staged = self._settings.value
-        self._head = Head(_scene(self._staged))
+        self._head = Head(_scene(self._staged), self._staged)
         self._start, self._tick = time.monotonic(), 0
         self._late: deque[tuple[float, Image]] = deque()
         self._images = self.create_publisher(Image, "image", 2)
@@ -41,19 +42,18 @@ class SimHeadNode(Node):
         steady_timer(self, 1 / (_FRAME_RATE * _TICKS), self._on_tick)
 
     def _on_trajectory(self, message: JointTrajectory) -> None:
-        point = message.points[-1] if message.points else None
-        goal = dict(zip(message.joint_names, point.positions, strict=False)) if point else {}
-        if not point or set(goal) != set(_JOINTS) or not np.isfinite(point.positions).all():
-            self.get_logger().warning(f"refused a trajectory: it needs positions for {_JOINTS}")
+        try:
+            trajectory = read_trajectory(message, _JOINTS)
+        except InputError as error:
+            self.get_logger().warning(f"refused a trajectory: {error}")
             return
-        duration = point.time_from_start.sec + point.time_from_start.nanosec / 1e9
         self._head.advance(time.monotonic() - self._start)
-        move = Move(np.array([goal[name] for name in _JOINTS]), duration)
-        self._head.command(move, self._settings.value.max_speed)
+        self._head.command(trajectory)
 
     def _on_tick(self) -> None:
         settings, now = self._settings.value, time.monotonic() - self._start
         header = Header(stamp=self.get_clock().now().to_msg(), frame_id="camera_optical_frame")
+        self._head.servo = settings
         self._head.advance(now)
         positions = self._head.joints.tolist()
         self._joints.publish(JointState(header=header, name=_JOINTS, position=positions))

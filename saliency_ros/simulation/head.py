@@ -9,11 +9,12 @@ import numpy as np
 from saliency_ros.base.resize import resized
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.geometry.rotations import head_rotation, yaw_pitch
-from saliency_ros.head.gaze import Move
+from saliency_ros.head.trajectory import Trajectory, capped, cubic
 from saliency_ros.parameters.definitions import parameter
 from saliency_ros.parameters.gaze_settings import GazeSettings
 from saliency_ros.simulation.scene import Scene
 
+_CYCLE = 0.005  # seconds between the controller's updates
 _EXPOSURE = 0.008  # seconds, which blurs a saccade
 _NOISE = 3  # grey levels
 _LATTICE = 4  # pixels between the rays that are traced; the rest are interpolated
@@ -27,34 +28,86 @@ class HeadSettings:
     seed: int = parameter(0, "Which drawn scene", (0, 2**31 - 1))
     delay: float = parameter(0.1, "Seconds from a frame's stamp to its publication", (0, 2))
     max_speed: float = parameter(2.0, "Radians a second that the head can turn", (0.01, 20))
+    lag: float = parameter(0.03, "Time constant of its servos, in seconds", (0, 2))
+    steady_error: float = parameter(
+        0.0, "Radians that each joint rests from its command", (-0.2, 0.2)
+    )
+    loss: float = parameter(0.0, "Share of the commands that are lost", (0, 1))
+    interpolation_method: str = parameter(
+        "splines", "As in joint_trajectory_controller", choices=("splines", "none")
+    )
 
 
-class Head:
+IDEAL = HeadSettings(lag=0.0)
+
+
+class Neck:
+    """Two servos behind a joint_trajectory_controller, with that controller's default settings.
+
+    Each trajectory replaces the running one and starts from the measured state. Segments are cubic
+    where the points have velocities, and straight where they have none.
+    """
+
+    def __init__(self, servo: HeadSettings = IDEAL, limits: GazeSettings | None = None) -> None:
+        """The joints cannot pass `limits`, if there are any."""
+        self.servo, self.time, self._limits = servo, 0.0, limits
+        self.joints: np.ndarray = np.zeros(2)
+        self.velocity: np.ndarray = np.zeros(2)
+        self._running: Trajectory | None = None
+        self._began = 0.0
+        self._losses = np.random.RandomState(servo.seed)
+
+    def command(self, trajectory: Trajectory) -> None:
+        """Receive a trajectory, unless it is lost on the way."""
+        if self._losses.rand() < self.servo.loss:
+            return
+        velocities = trajectory.velocities
+        self._began = self.time
+        self._running = Trajectory(
+            np.append(0, trajectory.times),
+            np.vstack([self.joints, trajectory.positions]),
+            None if velocities is None else np.vstack([self.velocity, velocities]),
+        )
+
+    def advance(self, time: float) -> None:
+        """Move on to a later time in seconds."""
+        count = math.ceil((time - self.time) / _CYCLE - 1e-9)
+        if self._running is not None and count > 0:
+            servo, cycle = self.servo, (time - self.time) / count
+            share = 1 - math.exp(-cycle / servo.lag) if servo.lag else 1
+            for index in range(1, count + 1):
+                setpoint = self._setpoint(self._running, self.time + index * cycle - self._began)
+                way = share * (setpoint + servo.steady_error - self.joints)
+                joints = self.joints + capped(way, servo.max_speed * cycle)
+                joints = self._limits.limited(joints) if self._limits else joints
+                self.joints, self.velocity = joints, (joints - self.joints) / cycle
+        self.time = time
+
+    def _setpoint(self, running: Trajectory, time: float) -> np.ndarray:
+        times, positions, velocities = running.times, running.positions, running.velocities
+        after = int(times.searchsorted(time, "right"))
+        if after == len(times):
+            return running.goal
+        if self.servo.interpolation_method == "none":  # it waits for the first point's time
+            return positions[after if after > 1 else 0]
+        if velocities is None:
+            return running.position(time)
+        duration = times[after] - times[after - 1]
+        ends = positions[after - 1], velocities[after - 1], positions[after], velocities[after]
+        return cubic(*ends, duration, (time - times[after - 1]) / duration)[0]
+
+
+class Head(Neck):
     """Its joints are the gaze node's defaults: pan positive to the left, tilt positive down."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, servo: HeadSettings = IDEAL) -> None:
+        super().__init__(servo, GazeSettings())
         self.scene, self.camera = scene, Camera.from_fov(640, 480, 1.047)
-        self.joints: np.ndarray = np.zeros(2)
-        self._goal: np.ndarray = np.zeros(2)
-        self._velocity: np.ndarray = np.zeros(2)
-        self.time = self._speed = 0.0
         shape = (self.camera.height // _LATTICE, self.camera.width // _LATTICE)
         pixels = np.indices(shape)[::-1].reshape(2, -1).T
         self._rays = self.camera.resized(shape).rays(pixels).reshape(*shape, 3).astype(np.float32)
         self._random = np.random.RandomState(0)
         self._noise = self._random.normal(0, _NOISE, (1024, 640, 3)).round().astype(np.int8)
-
-    def command(self, move: Move, max_speed: float = HeadSettings.max_speed) -> None:
-        """Replace the running move, as joint_trajectory_controller does."""
-        self._goal = GazeSettings().limited(move.goal)
-        speed = math.dist(self._goal, self.joints) / max(move.duration, 1e-6)
-        self._speed = min(speed, max_speed)
-
-    def advance(self, time: float) -> None:
-        """Move on to a later time in seconds."""
-        step, remaining = time - self.time, math.dist(self._goal, self.joints)
-        moved = (self._goal - self.joints) * min(1, self._speed * step / max(remaining, 1e-12))
-        self.joints, self.time, self._velocity = self.joints + moved, time, moved / max(step, 1e-9)
 
     def look(self) -> np.ndarray:
         """Render the present view, with motion blur and sensor noise."""
@@ -62,7 +115,7 @@ class Head:
         where = resized(self.scene.to_pixels(yaw, pitch), self.camera.shape)
         panorama = self.scene.panorama(self.time)
         view = cv2.remap(panorama, where, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)  # type: ignore[call-overload]
-        smear = np.abs(self._velocity) * _EXPOSURE * self.camera.intrinsics[0]
+        smear = np.abs(self.velocity) * _EXPOSURE * self.camera.intrinsics[0]
         if smear.max() >= 2:
             view = cv2.blur(view, [2 * int(length / 2) + 1 for length in smear])
         top = self._random.randint(len(self._noise) - len(view))

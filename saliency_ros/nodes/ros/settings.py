@@ -25,14 +25,17 @@ from saliency_ros.parameters.definitions import (
     updated,
     value_of,
 )
-from saliency_ros.parameters.files import OUR_NAMES, misaddressed
+from saliency_ros.parameters.files import OUR_NAMES, misaddressed, overruling
 
 T = TypeVar("T")
 
 
 def overrides(node: Node) -> dict[str, Any]:
     """Return what the command line and parameter files gave. rclpy has no public way to ask."""
-    return {name: given.value for name, given in node._parameter_overrides.items()}
+    given = {name: given.value for name, given in node._parameter_overrides.items()}
+    with suppress(InputError, OSError):  # ROS has taken the files, and PyYAML is a little stricter
+        given.update(overruling(sys.argv, node.get_fully_qualified_name()))
+    return given
 
 
 def parameter_files() -> list[Path]:
@@ -47,12 +50,24 @@ class LiveSettings(Generic[T]):
     parameter, and what is `misaddressed` in a file under another node's name.
     """
 
-    def __init__(self, node: Node, defaults: T, check: Callable[[T], None] | None = None) -> None:
-        """`check` may refuse new settings with InputError, for reasons beyond their ranges."""
-        self._check = check
+    def __init__(
+        self,
+        node: Node,
+        defaults: T,
+        check: Callable[[T], None] | None = None,
+        check_whole: Callable[[T], None] | None = None,
+    ) -> None:
+        """Either check may refuse settings with InputError, for reasons beyond their ranges.
+
+        `check_whole` sees only values that come together: at the start, or in an atomic set.
+        `ros2 param load` sets a file's values one by one, and they may disagree on the way.
+        """
+        self._check, self._check_whole = check, check_whole
         self._known = definitions(defaults.__class__)
         given = overrides(node)
         self.value = updated(defaults, {name: given[name] for name in given if name in self._known})
+        if check_whole:
+            check_whole(self.value)
         self.unknown_names = [
             name
             for name in given
@@ -82,6 +97,8 @@ class LiveSettings(Generic[T]):
             value = updated(self.value, changes)
             if self._check:
                 self._check(value)
+            if self._check_whole and len(changes) > 1:
+                self._check_whole(value)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         self.value = value
