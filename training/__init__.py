@@ -1,0 +1,1 @@
+"""Makes the shipped network. This folder is not installed, and only it needs torch."""
