@@ -15,7 +15,7 @@ setup(
     maintainer="saliency_ros maintainers",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={NAME: ["py.typed"]},
+    package_data={NAME: ["py.typed", "maps/learned.onnx"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
@@ -25,6 +25,7 @@ setup(
     install_requires=[
         "numba>=0.55",
         "numpy>=1.21",
+        "onnxruntime>=1.12",
         "opencv-python-headless>=4.5.4",
         "pillow>=9",
         "pyyaml",

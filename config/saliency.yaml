@@ -1,6 +1,6 @@
 /**:
   ros__parameters:
-    # Makes the map and drives the fixation (rcs, rcs_sampled, lgoh, figure_ground)
+    # Makes the map and drives the fixation (rcs, rcs_sampled, lgoh, figure_ground, learned_gaze, learned_objects)
     method: rcs
     # Larger frames are reduced to this longer side; 0 never reduces (0 to 8192)
     max_side: 640
@@ -10,7 +10,7 @@
     image_transport: raw
     # Such as `odom`: take the camera's pose in it from tf (any name)
     fixed_frame: ''
-    # Metres along the ray to the published point (0.01 to 100)
+    # Metres to the published point without depth (0.01 to 100)
     fixation.distance: 1.0
     # Lab contrast below which nothing is salient (0 to 100)
     fixation.min_contrast: 8.0
@@ -20,7 +20,17 @@
     attention.inhibition: 3.0
     # Weight of motion against the map's 1; 0 turns it off (0 to 10)
     motion.weight: 2.0
-    # Seconds after which a bias image expires (0.01 to 3600)
+    # Weight of its gaze map against the map's 1 (0 to 10)
+    learned.weight: 2.0
+    # Hz at which it runs as a cue (0.01 to 1000)
+    learned.rate: 5.0
+    # Path of another ONNX model with the same inputs and outputs (any name)
+    learned.model: ''
+    # Weight of a head; with this and `learned.weight` at 0 the network never runs (0 to 10)
+    people.weight: 3.0
+    # Seconds that a request holds attention (0.01 to 3600)
+    look_at.timeout: 1.2
+    # Seconds after which a bias or detection expires (0.01 to 3600)
     bias.timeout: 1.0
     # Radians; used without a CameraInfo (0.01 to 3)
     camera.horizontal_fov: 1.047

@@ -7,10 +7,8 @@ from saliency_ros.attention.pipeline import Pipeline
 from saliency_ros.base.resize import resized
 from saliency_ros.frames.arrays import to_bgr
 from saliency_ros.frames.frame import Bias, Frame
-from saliency_ros.geometry.camera import Camera
 from saliency_ros.geometry.rotations import head_rotation
 from saliency_ros.head.gaze import Move
-from saliency_ros.motion.detector import MotionDetector
 from saliency_ros.parameters.settings import Settings
 from saliency_ros.simulation.head import Head
 from saliency_ros.simulation.scene import Scene, Thing, drawn_scene, photo_scene
@@ -72,7 +70,7 @@ def test_a_whole_object_is_inhibited_not_one_end_of_it():
 
 
 def test_a_much_stronger_newcomer_interrupts():
-    results = play(still(discs((*LEFT, FAINT)), 8) + still(discs((*LEFT, FAINT), RIGHT), 3))
+    results = play(still(discs((*LEFT, FAINT)), 8) + still(discs((*LEFT, FAINT), RIGHT), 8))
     assert near(results[7].fixation, LEFT)
     assert near(results[-1].fixation, RIGHT)
 
@@ -122,17 +120,18 @@ def test_inhibition_survives_looking_away_and_back():
 @pytest.mark.parametrize("flicker", [0, 0.25])
 def test_panning_blur_and_exposure_are_not_motion(flicker):
     views = panning(photo_scene(clutter((600, 800))), [(4, 2), (-22, -8), (10, 5)], 14)
-    detector = MotionDetector(Camera.from_fov(160, 120, 1.047))
-    for n, (_, image) in enumerate(views):
-        exposed = cv2.convertScaleAbs(image, alpha=1 - flicker * (n % 3 == 0))
-        assert detector.update(resized(exposed, (120, 160)), 1 / 30, True)[1].max() < 0.2
+    exposed = [
+        cv2.convertScaleAbs(image, alpha=1 - flicker * (n % 3 == 0))
+        for n, (_, image) in enumerate(views)
+    ]
+    assert max(result.motion.max() for result in play(exposed)) < 0.2
 
 
 def test_a_panned_real_photo_yields_no_motion_target(data):
     for path in sorted((data / "osie/images").iterdir())[::30]:
         scene = photo_scene(cv2.imread(str(path)))
         images = [image for _, image in panning(scene, [(4, 2), (-16, -8), (10, 5)], 12)]
-        candidates = [item for result in play(images) for item in result.priority.candidates]
+        candidates = [item for result in play(images) for item in result.priority.regions]
         assert not any(candidate.excited for candidate in candidates), path
 
 

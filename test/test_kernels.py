@@ -14,7 +14,6 @@ from saliency_ros.maps.lab import UNIT, to_lab
 from saliency_ros.maps.rcs import rcs
 from saliency_ros.maps.rcs_grid import WEIGHT_UNIT, surround_grid
 from saliency_ros.maps.upsampling import upsample
-from saliency_ros.motion import egomotion
 from saliency_ros.parameters.settings import LgohSettings, SampledSettings
 
 
@@ -159,24 +158,15 @@ def test_regions(seed):
     noise = np.random.RandomState(seed).rand(30, 40).astype(np.float32) ** 12
     heights = cv2.GaussianBlur(noise, (0, 0), 1.0)
     eligible = heights > 0.4 * heights.max()
-    labels = regions.label(heights, eligible)
-    assert (labels == naive.label(heights, eligible, 0.45, regions.MAX_REGIONS)).all()
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    labels = regions.label(heights, eligible & (heights >= cv2.dilate(heights, cross)))
+    assert (labels == naive.label(heights, eligible, 0.55, regions.MAX_REGIONS)).all()
     for k, row in enumerate(regions.measure(labels, heights, noise[..., None].copy())):
         mine = heights * (labels == k)
-        weights = np.maximum(mine - mine.max() / 2, 0)
+        weights = np.maximum(mine - 0.7 * mine.max(), 0)
         y, x = (np.average(axis, weights=weights) for axis in np.indices(mine.shape))
         assert (row[regions.PEAK], row[regions.AREA]) == (mine.max(), (labels == k).sum())
         assert row[regions.FEATURES] == pytest.approx(np.average(noise, weights=weights), 1e-4)
         assert weights[round(row[regions.Y]), round(row[regions.X])] > 0
         if weights[round(y), round(x)] > 0:
             assert row[:2] == pytest.approx((x, y), abs=1e-3)
-
-
-def test_consensus_marks_the_rays_that_turned_together():
-    random = np.random.RandomState(0)
-    start = np.c_[random.uniform(-0.5, 0.5, (50, 2)), np.ones(50)]
-    end = start @ cv2.Rodrigues(np.array([0.02, -0.05, 0.03]))[0].T
-    outliers = random.rand(50) < 0.35
-    end[outliers] += (0.03, 0.01, 0)
-    start, end = (rays / np.linalg.norm(rays, axis=1, keepdims=True) for rays in (start, end))
-    assert (egomotion._consensus(start, end, 0.002) == ~outliers).all()

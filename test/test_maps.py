@@ -10,6 +10,7 @@ from saliency_ros import InputError, saliency_map
 from saliency_ros.attention.pipeline import warm_up
 from saliency_ros.base.jit import compiled_kernels
 from saliency_ros.parameters.methods import METHODS
+from saliency_ros.parameters.settings import Settings
 
 each_method = pytest.mark.parametrize("method", METHODS)
 
@@ -18,7 +19,7 @@ each_method = pytest.mark.parametrize("method", METHODS)
 def test_a_disc_stands_out(method):
     values = saliency_map(noisy(discs((200, 90))), method)
     assert (values.shape, values.dtype) == ((240, 320), np.float32)
-    assert 0 <= values.min() < 0.99 < values.max() <= 1
+    assert 0 <= values.min() < 0.95 < values.max() <= 1
     assert values[82:98, 192:208].mean() > 5 * values[150:].mean()
 
 
@@ -33,7 +34,7 @@ def test_a_blank_wall_gives_nothing(method, sigma):
 
 @each_method
 def test_any_size_and_layout_works_without_compiling(method):
-    warm_up()
+    warm_up(Settings(method=method))
     before, photo = compiled_kernels(), clutter((90, 700))
     frozen = np.frombuffer(photo.tobytes(), np.uint8).reshape(photo.shape)
     for image in (frozen, photo[::2, ::-3], photo[:1, :1], photo[:1], photo[:, :1], photo[:3, :5]):

@@ -1,125 +1,103 @@
-"""Objects remembered as directions in the world, so that they outlast a turn of the head."""
+"""Things remembered as points or directions in the room, so that they outlast a look away."""
 
+import itertools
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 
-from saliency_ros.attention.priority import Candidate, Priority
-from saliency_ros.geometry.camera import Camera
+from saliency_ros.attention.marks import Kind, Marks
+from saliency_ros.attention.track import SETTLED, Track, pair_up
+from saliency_ros.maps.heads import SURE
+from saliency_ros.motion.detector import Movement
 
-_MAX_TRACKS = 64
-_MARGIN = 3.0  # cells beyond its radius within which a thing is found again
-_ALIKE = 30.0  # distance in 8-bit BGR within which two colours may be one thing's
-_WANDER = 0.4  # radians a second that a mover may have covered while it was not seen
-_CALM = 1.5  # seconds seen at rest, after which moving again is news
-_GRACE = 0.3  # seconds that an unvisited thing is kept after it was last seen
-
-
-@dataclass(eq=False)
-class Track:
-    """One object. Its ray is in the present camera frame, and turns as the camera does."""
-
-    ray: np.ndarray
-    last: Candidate
-    colour: list[float]
-    born: float
-    seen: float
-    visited: float = -math.inf  # when attention last left it
-    onset: float = -math.inf  # when it last began to move or to be favoured
-    rested: float = math.inf  # seconds that it has been seen without either
-    region: int = -1  # its candidate in this frame, if any
-
-    def resembles(self, candidate: Candidate) -> bool:
-        """Tell whether a candidate has this thing's colour."""
-        return math.dist(self.colour, candidate.colour) < _ALIKE
-
-    def passing(self, now: float) -> bool:
-        """Tell whether it is just entering or leaving the view, where it cannot be recognised."""
-        return self.last.at_frame_edge and (now - self.born < _GRACE or self.rested < _CALM)
+_MAX_TRACKS = 128
+_GRACE = 1.0  # seconds that an unvisited thing is kept while it is in view but not seen
+_MARGIN = 0.05  # radians beyond its own size within which a mark is found again
+WANDER = 0.4  # radians a second that a mover may have covered unnoticed
 
 
 class Memory:
-    """Keeps a track for each candidate, and for each visited thing that is out of sight."""
+    """Keeps a track for each thing in sight, and for those that were seen a while ago."""
 
-    def __init__(self) -> None:
+    def __init__(self, ids: Iterator[int] | None = None) -> None:
         self.tracks: list[Track] = []
+        self.now = 0.0
+        self.ids = ids or itertools.count(1)
 
-    def turn(self, rotation: np.ndarray) -> None:
-        """Follow the camera's rotation."""
-        for track in self.tracks:
-            track.ray = rotation @ track.ray
+    def add(self, ray: np.ndarray) -> Track:
+        """Begin a track."""
+        self.tracks.append(Track(next(self.ids), ray, self.now, self.now))
+        return self.tracks[-1]
 
-    def observe(self, priority: Priority, camera: Camera, now: float, step: float) -> list[Track]:
-        """Return one track for each candidate, in their order; `camera` is the grid's."""
-        candidates = priority.candidates
-        for track in self.tracks:
-            track.region = -1
-        if not candidates:
-            return []
-        rays = camera.rays(np.array([candidate.centre for candidate in candidates]))
-        owners = self._match(priority, rays, camera, now) if self.tracks else {}
-        for index, candidate in enumerate(candidates):
-            if index not in owners:
-                owners[index] = Track(rays[index], candidate, candidate.colour, now, now)
-                self.tracks.append(owners[index])
-            track = owners[index]
-            track.ray, track.last, track.seen, track.region = rays[index], candidate, now, index
-            if not candidate.at_frame_edge:
-                track.colour = candidate.colour
-            if candidate.excited and track.rested > _CALM:
-                track.onset, track.visited = now, -math.inf
-            if candidate.excited:
-                track.rested = 0.0
-            elif not candidate.at_frame_edge:
-                track.rested += step
-        return [owners[index] for index in range(len(candidates))]
+    def advance(self, now: float, movement: Movement) -> None:
+        """Move on to the next frame."""
+        self.now = now
+        if not self.tracks:
+            return
+        rays = np.array([track.ray for track in self.tracks])
+        ranges = np.array([track.range for track in self.tracks])
+        movers = [track.may_move(now) for track in self.tracks]
+        rays, ranges = movement.carry(rays, ranges, movers)
+        for track, ray, metres in zip(self.tracks, rays, ranges.tolist(), strict=True):
+            track.ray, track.range = ray, metres
+            if track.marks:
+                track.marks = {kind: mark for kind, mark in track.marks.items() if mark[1] >= now}
 
-    def forget(self, now: float, span: float, keep: Track | None) -> None:
-        """Drop what is out of sight, unless it was visited within `span` seconds."""
-        alive = [
-            track
-            for track in self.tracks
-            if track is keep or now - track.seen <= _GRACE or now - track.visited <= span
-        ]
-        alive.sort(key=lambda track: (track is not keep, -track.seen))
-        self.tracks = alive[:_MAX_TRACKS]
+    def mark(self, kind: Kind, marks: Marks, until: float) -> None:
+        """Put marks on the things that they point at. Those from outside replace their kind."""
+        known = list(self.tracks)
+        pairs = pair_up(self._costs(kind, marks)) if known and len(marks.rays) else {}
+        for track in known if kind is not Kind.HEAD else ():
+            track.marks.pop(kind, None)
+        for n, (ray, extent, score, metres) in enumerate(zip(*marks[:4], strict=True)):
+            found = known[pairs[n]] if n in pairs else None
+            if kind is Kind.HEAD and score < SURE and not (found and kind in found.marks):
+                continue
+            track = found or self.add(ray)
+            track.look = marks.looks[n] if marks.looks else track.look
+            track.marks[kind], track.seen = (float(score), until), self.now
+            if kind in (Kind.HEAD, Kind.REQUEST) or Kind.HEAD not in track.marks:
+                if kind is Kind.REQUEST or Kind.REQUEST not in track.marks:
+                    track.ray = ray
+                track.range = float(metres) if metres > 0 else track.range
+                track.extent = (float(extent[0]), float(extent[1]))
+                track.person |= kind is Kind.HEAD
 
-    def _match(
-        self, priority: Priority, rays: np.ndarray, camera: Camera, now: float
-    ) -> dict[int, Track]:
-        """Pair tracks with candidates, nearest first. One left over joins that which it lies in."""
-        tracks, margin = self.tracks, _MARGIN / camera.intrinsics[0]
-        known = np.array([track.ray for track in tracks])
-        angles, pixels = np.arccos(np.minimum(known @ rays.T, 1)).tolist(), camera.pixels(known)
-        pairs, inside = [], []
-        for i, track in enumerate(tracks):
-            inside.append(cell_at(priority.labels, pixels[i], -1) if track.ray[2] > 0 else -1)
-            near = margin * (1 + track.last.radius / _MARGIN)
-            far = near + margin + _WANDER * min(now - track.seen, 1) * (track.rested < _CALM)
-            for region, angle in enumerate(angles[i]):
-                if angle < far or region == inside[i]:
-                    alike = track.resembles(priority.candidates[region])
-                    cost = angle / (far if alike else near)
-                    if cost < 1 or region == inside[i]:
-                        # A track that has only just begun gives way to an older one.
-                        rank = 2 * (not alike) + (now - track.born < _GRACE) + min(cost, 0.99)
-                        pairs.append((rank, i, region))
-        owners: dict[int, Track] = {}
-        for _, i, region in sorted(pairs):
-            if region not in owners and tracks[i].region < 0:
-                owners[region], tracks[i].region = tracks[i], region
-        for i, (track, region) in enumerate(zip(tracks, inside, strict=True)):
-            if track.region < 0 <= region:
-                track.region = region
-                if angles[i][region] < margin and track.resembles(priority.candidates[region]):
-                    track.ray = rays[region]  # two tracks of one thing must not part
-        return owners
+    def _costs(self, kind: Kind, marks: Marks) -> np.ndarray:
+        """A mark prefers the head in its box, then the thing that it marked last, then any."""
+        tracks = self.tracks
+        angles = np.arccos((np.array([t.ray for t in tracks]) @ marks.rays.T).clip(-1, 1))
+        sizes = marks.extents.max(1)
+        had = np.array([kind in t.marks or (t.person and kind is Kind.HEAD) for t in tracks])
+        lost = np.array([min(self.now - t.seen, 0.5) for t in tracks])
+        reach = np.where(had[:, None], sizes + _MARGIN + WANDER * lost[:, None], sizes * 0.7)
+        costs = np.where(angles < reach, angles + ~had[:, None], np.inf)
+        for n, track in enumerate(tracks):
+            if kind in (Kind.DETECTION, Kind.BIAS) and Kind.HEAD in track.marks:
+                apart = np.abs(marks.rays[:, :2] - track.ray[:2])
+                costs[n] = np.where((apart < marks.extents).all(1), angles[n] - 1, np.inf)
+            elif kind is Kind.HEAD:
+                # A head that is seen now is not one that was lost some time ago.
+                costs[n] += _MARGIN * (kind not in track.marks)
+            elif track.person and not had[n]:
+                costs[n] = np.inf if kind is not Kind.REQUEST else costs[n]
+        return costs
 
+    def forget(self, span: float, keep: set[Track | None]) -> None:
+        """Drop what has not been seen for `span` seconds, and sooner what has simply gone."""
 
-def cell_at(grid: np.ndarray, pixel: np.ndarray, outside: int) -> int:
-    """Read the cell nearest to (x, y)."""
-    x, y = pixel.tolist()
-    if -0.5 <= x < grid.shape[1] - 0.5 and -0.5 <= y < grid.shape[0] - 0.5:
-        return grid.item(int(y + 0.5), int(x + 0.5))
-    return outside
+        def stays(track: Track) -> bool:
+            if track in keep or track.marks or self.now - track.visited <= span:
+                return True
+            unseen = self.now - track.seen
+            if track.seen - track.born < SETTLED:
+                return unseen <= SETTLED
+            return unseen <= (_GRACE if track.in_view and not track.person else span)
+
+        self.tracks = list(filter(stays, self.tracks))
+        if len(self.tracks) > _MAX_TRACKS:
+            self.tracks.sort(
+                key=lambda t: (t not in keep, t.visited == -math.inf and t.seen < self.now, -t.seen)
+            )
+            del self.tracks[_MAX_TRACKS:]

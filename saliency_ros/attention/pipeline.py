@@ -1,161 +1,146 @@
-"""One frame and its stamp in, one result out. The node and `saliency run` both call this.
+"""One frame and its stamp in, one result out. The node, `Attention` and `saliency run` call this.
 
 It reads no clock and knows no ROS: the same frames and stamps always give the same results.
 """
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
-from typing import NamedTuple
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache, partial
 
 import cv2
 import numpy as np
 
-from saliency_ros.attention.bias import BiasWeights
-from saliency_ros.attention.chooser import Chooser
+from saliency_ros.attention.chooser import RECALL, Chooser
 from saliency_ros.attention.clock import FrameClock
+from saliency_ros.attention.following import follow_head
+from saliency_ros.attention.learned import LearnedCue
+from saliency_ros.attention.marks import Kind
+from saliency_ros.attention.memory import Memory
+from saliency_ros.attention.observing import observe
 from saliency_ros.attention.pace import Pace
-from saliency_ros.attention.priority import Cues, Priority, prioritise
-from saliency_ros.base.resize import fitted, resized
-from saliency_ros.frames.frame import Bias, Frame, Steering
+from saliency_ros.attention.priority import Cues, prioritise
+from saliency_ros.attention.result import Fixation, Result, Target, to_mono8
+from saliency_ros.attention.senses import Senses
+from saliency_ros.attention.steering import Steerer
+from saliency_ros.attention.track import Track, towards
+from saliency_ros.base.resize import resized
+from saliency_ros.frames.frame import Frame, Steering
 from saliency_ros.geometry.camera import Camera
+from saliency_ros.maps import network
 from saliency_ros.maps.compute import compute_map
-from saliency_ros.motion.detector import MIN_SIDE, MotionDetector
-from saliency_ros.parameters.methods import METHODS
+from saliency_ros.motion.depth import object_depths
+from saliency_ros.motion.view import View
 from saliency_ros.parameters.settings import Settings
 
-MOTION_SIDE = 160  # motion is measured at this longer side, and targets are chosen at half of it
-
-
-class Fixation(NamedTuple):
-    """Where to look: a pixel of the input, its unit ray, a strength in [0, 1], and if it is new."""
-
-    u: float
-    v: float
-    ray: np.ndarray
-    strength: float
-    shift: bool
-
-
-@dataclass(frozen=True)
-class Result:
-    """What one frame gave. Images are made only when asked for."""
-
-    frame: Frame
-    time: float  # seconds by the frames' stamps; always increases
-    fixation: Fixation | None
-    values: np.ndarray  # the map, at the working size
-    priority: Priority
-    inhibited: list[int]
-    camera: Camera
-    rotation: np.ndarray  # of the camera since the last frame
-    motion: np.ndarray
-    slow_maps: Mapping[str, Callable[[], np.ndarray]]  # by method: those that are due, as mono8
-
-    @cached_property
-    def map(self) -> np.ndarray:
-        """The chosen method's map at the frame's size."""
-        return resized(self.values, self.frame.bgr.shape)
-
-    def map_image(self) -> np.ndarray:
-        """Return the map as mono8 at the frame's size."""
-        return to_mono8(self.values, self.frame.bgr.shape)
-
-    def priority_image(self) -> np.ndarray:
-        """Return map, motion, bias and inhibition as mono8 at the frame's size."""
-        grid = self.priority.grid / max(float(self.priority.grid.max()), 1.0)
-        inhibited = np.isin(self.priority.labels, self.inhibited).astype(np.uint8)
-        grid[cv2.dilate(inhibited, np.ones((3, 3), np.uint8)) > 0] *= 0.15
-        return to_mono8(grid, self.frame.bgr.shape)
-
-
-def to_mono8(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Turn values in [0, 1] into bytes at another size."""
-    return resized(cv2.convertScaleAbs(values, alpha=255), shape)
-
-
-def grid_shape(shape: tuple[int, ...]) -> tuple[int, int]:
-    """Return the size of the grid on which targets are chosen, for frames of this shape."""
-    rows, columns = fitted(shape, MOTION_SIDE / 2)
-    return max(rows, MIN_SIDE // 2), max(columns, MIN_SIDE // 2)
+_MAX_JUMP = math.radians(6)  # by which the fixation moves in one frame without a shift
+_MISSED = 0.3  # seconds for which a head counts after the network should have found it again
+_REMEMBERED = 12.0  # seconds for which things out of sight keep their ids, at the least
 
 
 class Pipeline:
     """The attention of one camera."""
 
     def __init__(self) -> None:
-        self._clock, self._chooser, self._lgoh = FrameClock(), Chooser(), Pace()
-        self._view: _View | None = None
-        self._bias: BiasWeights | None = None
+        self._clock, self._memory = FrameClock(), Memory()
+        self._restart()
+
+    def _restart(self) -> None:
+        self._memory, self._chooser = Memory(self._memory.ids), Chooser()
+        self._steerer, self._learned, self._lgoh = Steerer(), LearnedCue(), Pace()
+        self._senses: Senses | None = None
+        self._ray = np.zeros(3)
 
     def step(self, frame: Frame, settings: Settings, steering: Iterable[Steering] = ()) -> Result:
         """Process the next frame, with the steering that has come since the last."""
-        for item in steering:
-            if isinstance(item, Bias):
-                self._bias = BiasWeights(item)
-        saliency = compute_map(frame.bgr, settings)
-        step = self._clock.tick(frame.stamp)
         height, width = frame.bgr.shape[:2]
         camera = frame.camera or Camera.from_fov(width, height, settings.camera.horizontal_fov)
+        step = self._clock.tick(frame.stamp)
         if step is None:  # a bag has looped
-            self._chooser, self._view, self._lgoh = Chooser(), None, Pace()
-        if self._view is None or self._view.camera != camera:
-            self._view = _View(camera, self._view)
-        view, now, step = self._view, self._clock.now, step or 0.0
+            self._restart()
+        if self._senses is None or self._senses.view.camera.shape != camera.shape:
+            self._senses = Senses(camera)
+        memory, chooser, now, step = self._memory, self._chooser, self._clock.now, step or 0.0
 
-        small = resized(frame.bgr, view.shape)
-        rotation, motion = view.detector.update(small, step, settings.motion.weight > 0)
-        weights, bias = view.neutral, self._bias
-        if bias and bias.age(frame.stamp, now) <= settings.bias.timeout:
-            weights = bias.weights(motion.shape)
-        priority = prioritise(
-            Cues(saliency, resized(small, motion.shape), motion, weights), settings
-        )
-        self._chooser.turn(rotation)
-        target = self._chooser.choose(priority, view.grid, now, step, settings.attention)
+        saliency, whole, sight, movement, motion = self._senses.sense(frame, camera, step, settings)
+        view, grid = movement.view, motion.shape
+        memory.advance(now, movement)
+        if heads := self._learned.update(frame.bgr, movement, now, step, settings):
+            memory.mark(Kind.HEAD, heads, now + max(1 / settings.learned.rate, step) + _MISSED)
+        if (held := chooser.target) and Kind.HEAD in held.marks and Kind.REQUEST not in held.marks:
+            follow_head(held, frame.bgr, camera)
+        self._steerer.follow(frame.stamp, movement)
+        for item in steering:
+            self._steerer.take(item, frame, camera, memory, settings)
+        weights = self._steerer.weights(grid, now, settings.bias.timeout)
+        if sight.usable is not None:
+            weights = sight.usable if weights is None else weights * sight.usable
 
-        fixation = None
-        if target:
-            u, v = camera.pixels(target.ray)[0].tolist()
-            u, v = min(max(u, 0.0), camera.width - 1.0), min(max(v, 0.0), camera.height - 1.0)
-            fixation = Fixation(u, v, target.ray, min(target.strength, 1.0), target.shift)
-        inhibited, slow = self._chooser.inhibited, {}
+        cues = Cues(saliency, resized(sight.bgr, grid), motion, self._learned.interest, weights)
+        priority = prioritise(cues, settings)
+        self._senses.learn(movement, step, priority.labels)
+        seen = observe(memory, priority, view, step, chooser.target, settings)
+        chosen, shift = chooser.choose(seen, now, step, settings.attention)
+        inhibition = settings.attention.inhibition
+        memory.forget(max(RECALL * inhibition, _REMEMBERED), {chooser.target, chooser.left})
+
+        if chosen and not shift and Kind.REQUEST not in chosen.marks:
+            chosen.ray = towards(movement.camera.rotation @ self._ray, chosen.ray, 1, _MAX_JUMP)
+        listed = seen if chosen is None or chosen.strength else [*seen, chosen]
+        targets, fixation = _targets(listed, view, sight.inverse_depth), None
+        if chosen:
+            target, self._ray = targets[listed.index(chosen)], chosen.ray
+            fixation = Fixation(*target[:4], shift, *target[4:])
+        inhibited = [t.region for t in seen if t is not chosen and now - t.visited < inhibition]
+
+        slow = {}
         if settings.lgoh.enabled and self._lgoh.is_due(now, settings.lgoh.rate):
             slow["lgoh"] = cache(partial(_map_image, frame.bgr, replace(settings, method="lgoh")))
         return Result(
-            frame,
-            now,
-            fixation,
-            saliency.values,
-            priority,
-            inhibited,
-            camera,
-            rotation,
-            motion,
-            slow,
+            *(frame, now, fixation, targets, camera, movement.camera.rotation, motion, priority),
+            inhibited=[region for region in inhibited if region >= 0],
+            source=frame.bgr,
+            settings=settings,
+            made_map=saliency if whole else None,
+            slow_maps=slow,
         )
+
+    def idle(self) -> None:
+        """Do now what the next step would begin with. The results are the same either way."""
+        self._learned.run()
+
+
+def _targets(tracks: list[Track], view: View, inverse_depth: np.ndarray | None) -> list[Target]:
+    """Describe tracks for users, and with depth, measure and remember their ranges."""
+    rays, camera = np.array([track.ray for track in tracks]).reshape(-1, 3), view.camera
+    if inverse_depth is not None:
+        radii = np.array([2 * min(track.extent) / view.cell for track in tracks])
+        depths = object_depths(inverse_depth, view.small.pixels(rays), radii) * rays[:, 2]
+        for track, nearness in zip(tracks, depths.tolist(), strict=True):
+            if nearness > 0 and track.in_view and Kind.REQUEST not in track.marks:
+                track.range = 1 / nearness
+    pixels = camera.pixels(rays).clip(0, (camera.width - 1, camera.height - 1)).tolist()
+    return [
+        Target(
+            *(u, v, ray, min(track.strength, 1.0), track.id, track.person),
+            range=track.range if inverse_depth is not None and track.range > 0 else None,
+        )
+        for track, ray, (u, v) in zip(tracks, rays, pixels, strict=True)
+    ]
 
 
 def _map_image(bgr: np.ndarray, settings: Settings) -> np.ndarray:
     return to_mono8(compute_map(bgr, settings).values, bgr.shape)
 
 
-def warm_up() -> None:
-    """Compile or load every kernel, so that no frame has to wait for one."""
+def warm_up(settings: Settings) -> None:
+    """Load the network, and compile or load the kernels that these settings need."""
+    if settings.learned.model:
+        network.load(settings.learned.model, settings.threads)
     scene = cv2.resize(np.random.RandomState(0).randint(0, 256, (8, 10, 3), np.uint8), (60, 48))
     pipeline = Pipeline()
-    for method in METHODS:
-        pipeline.step(Frame(scene), Settings(method=method))
-
-
-class _View:
-    """What depends on the camera's geometry alone."""
-
-    def __init__(self, camera: Camera, previous: "_View | None") -> None:
-        rows, columns = grid_shape(camera.shape)
-        self.camera, self.grid = camera, camera.resized((rows, columns))
-        self.shape = (2 * rows, 2 * columns)
-        self.neutral = np.ones((rows, columns), np.float32)
-        self.detector: MotionDetector = MotionDetector(camera.resized(self.shape))
-        if previous and previous.camera.shape == camera.shape:
-            self.detector.resume(previous.detector)
+    for stamp in (10**8, 2 * 10**8):
+        frame = Frame(np.roll(scene, stamp // 10**8, 1), stamp, depth=np.ones((1, 1)))
+        result = pipeline.step(frame, settings)
+        for make in result.slow_maps.values():
+            make()

@@ -1,4 +1,4 @@
-"""Joining map, motion and bias into one coarse grid, and finding the candidates in it."""
+"""Joining the cues into one coarse grid, and finding the regions in it."""
 
 from typing import NamedTuple
 
@@ -8,23 +8,24 @@ import numpy as np
 from saliency_ros.attention import regions
 from saliency_ros.base.resize import resized
 from saliency_ros.maps.compute import Map
-from saliency_ros.maps.scaling import sampled_median
-from saliency_ros.motion.detector import ramp
+from saliency_ros.maps.scaling import ramp, sampled_median
 from saliency_ros.parameters.settings import Settings
 
 _MIN_SHARE = 0.18  # of the map's peak above its floor: anything lower is background
-_MASKED = 0.6  # a faded map, or what a bias leaves of one, is not stretched from below this
-_EXCITING = 0.5  # what motion, or bias beyond neutral, must add to a candidate to excite it
+_MASKED = 0.6  # a faded map, or what a mask leaves of one, is not stretched from below this
+_EXCITING = 0.5  # what motion must add to a region to excite it
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+_SPILL = 0.5  # what motion counts where the maps see nothing, since flow spills over outlines
 
 
-class Candidate(NamedTuple):
-    """Something worth a look, in cells of the grid."""
+class Region(NamedTuple):
+    """A hill of the priority, in cells of the grid."""
 
     centre: list[float]
     radius: float
     strength: float
     colour: list[float]
-    excited: bool  # it moves, or the bias favours it
+    excited: bool  # it moves
     at_frame_edge: bool
 
 
@@ -33,47 +34,61 @@ class Cues(NamedTuple):
 
     saliency: Map
     bgr: np.ndarray
-    motion: np.ndarray
-    bias: np.ndarray
+    motion: np.ndarray | None = None
+    learned: np.ndarray | None = None
+    weights: np.ndarray | None = None  # the bias, and 0 wherever no target may lie
 
 
 class Priority(NamedTuple):
-    """The grid, each cell's candidate or -1, and the candidates."""
+    """The grid, each cell's region or -1, the regions, and the cells with something to see."""
 
     grid: np.ndarray
     labels: np.ndarray
-    candidates: list[Candidate]
+    regions: list[Region]
+    visible: np.ndarray
+    cues: Cues
 
-    def best_pixels(self, shape: tuple[int, ...]) -> list[np.ndarray]:
-        """Return the candidates' centres (x, y) in an image of this shape, strongest first."""
+    def best_pixel(self, shape: tuple[int, ...]) -> np.ndarray | None:
+        """Return the strongest region's centre (x, y) in an image of this shape."""
+        best = max(self.regions, key=lambda region: region.strength, default=None)
         scale = np.divide(shape[:2], self.grid.shape)[::-1]
-        ranked = sorted(self.candidates, key=lambda candidate: -candidate.strength)
-        return [np.add(candidate.centre, 0.5) * scale - 0.5 for candidate in ranked]
+        return None if best is None else np.add(best.centre, 0.5) * scale - 0.5
 
 
 def prioritise(cues: Cues, settings: Settings) -> Priority:
-    """Join the cues, and cut the result into candidates."""
-    saliency, bgr, motion, weights = cues
-    minimum = settings.fixation.min_contrast
-    contrast = resized(saliency.contrast, motion.shape)
-    static = resized(saliency.values, motion.shape)
-    allowed = (weights > 0).astype(np.float32)
+    """Join the cues, and cut the result into regions."""
+    shape, minimum = cues.bgr.shape[:2], settings.fixation.min_contrast
+    allowed = np.float32(1) if cues.weights is None else np.sign(cues.weights)
+    static, contrast = (resized(grid, shape) for grid in cues.saliency[:2])
     floor = sampled_median(static)
     static = _blur(np.maximum(static - floor, 0) * allowed)
     static /= max(float(static.max()), _MASKED * (1 - floor), 1e-6)
-    # Motion needs something to see, or the place that a thing has just left would count.
-    moving = _blur(motion * ramp(contrast, minimum / 2)) * np.float32(settings.motion.weight)
-    # Flow spills over an object's outline, so it counts twice as much where the map agrees.
-    heights = (static + moving * (0.5 + 0.5 * static)) * allowed
-    grid = heights * weights
-    visible = cv2.dilate(contrast, None) >= minimum  # type: ignore[call-overload]
-    labels = regions.label(heights, visible & (np.maximum(heights, grid) >= _MIN_SHARE))
-    # A plain thing shows motion only at its outline, so that is spread towards its core.
-    excitement = cv2.dilate(moving, np.ones((7, 7), np.uint8)) + np.maximum(weights - 1, 0)
-    features = cv2.merge([*cv2.split(bgr.astype(np.float32)), excitement])
-    bottom, right = grid.shape[0] - 1, grid.shape[1] - 1
-    candidates = [
-        Candidate(
+    # The other cues need something to see, or the place that a thing has just left would count.
+    heights, most = static, 1.0
+    moving = np.zeros(shape, np.float32)
+    if cues.learned is not None and settings.learned.weight:
+        grey = cv2.cvtColor(cues.bgr, cv2.COLOR_BGR2GRAY)
+        detail = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        something = np.minimum(static / _MIN_SHARE + ramp(detail, minimum) * allowed, 1)
+        learned = _blur(cues.learned * something)
+        heights = static + np.float32(settings.learned.weight) * learned
+        most += settings.learned.weight
+    if cues.motion is not None and cv2.countNonZero(cues.motion):
+        moving = _blur(cues.motion * ramp(contrast, minimum / 2)) * np.float32(
+            settings.motion.weight
+        )
+        heights = heights + moving * (_SPILL * most + (1 - _SPILL) * heights)
+        # A plain thing shows motion only at its outline, so that is spread towards its core.
+        moving = cv2.dilate(moving, np.ones((7, 7), np.uint8))
+    heights = heights * allowed
+    grid = heights if cues.weights is None else heights * cues.weights
+    visible = cv2.dilate(contrast, None) >= (minimum if cues.saliency.salient else np.inf)  # type: ignore[call-overload]
+    peaks = visible & (heights >= cv2.dilate(heights, _CROSS))
+    labels = regions.label(heights, peaks & (np.maximum(heights, grid) >= _MIN_SHARE))
+    features = cv2.merge([cues.bgr.astype(np.float32), moving])
+    bottom, right = shape[0] - 1, shape[1] - 1
+    found = [
+        Region(
             row[: regions.PEAK],
             (row[regions.AREA] / np.pi) ** 0.5,
             row[regions.PEAK],
@@ -83,7 +98,7 @@ def prioritise(cues: Cues, settings: Settings) -> Priority:
         )
         for row in regions.measure(labels, grid, features).tolist()
     ]
-    return Priority(grid, labels, candidates)
+    return Priority(grid, labels, found, visible, cues)
 
 
 def _blur(grid: np.ndarray) -> np.ndarray:

@@ -1,13 +1,20 @@
 """The streaming Python API."""
 
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from numbers import Real
+
 import numpy as np
 
-from saliency_ros.attention.pipeline import Pipeline, Result
+from saliency_ros.attention.pipeline import Pipeline
+from saliency_ros.attention.result import Result
 from saliency_ros.base.errors import InputError
+from saliency_ros.base.resize import reduced
 from saliency_ros.frames.arrays import to_bgr
-from saliency_ros.frames.frame import Bias, Frame
+from saliency_ros.frames.frame import Bias, Detections, Frame, Request, Steering
 from saliency_ros.frames.levels import Levels
 from saliency_ros.geometry.camera import Camera
+from saliency_ros.maps import network
 from saliency_ros.parameters.definitions import updated
 from saliency_ros.parameters.settings import Settings
 
@@ -18,21 +25,55 @@ class Attention:
     def __init__(self, **parameters: object) -> None:
         self._settings, self._pipeline = updated(Settings(), parameters), Pipeline()
         self._levels = Levels()
+        if self._settings.learned.model:
+            network.load(self._settings.learned.model, self._settings.threads)
 
     def step(
         self,
         image: np.ndarray,
         stamp: float,
         intrinsics: tuple[float, float, float, float] | None = None,
+        depth: np.ndarray | None = None,
+        pose: np.ndarray | None = None,
         *,
         bias: np.ndarray | None = None,
+        detections: Iterable[Sequence[float]] | None = None,
+        look_at: Sequence[float] | None = None,
+        steering_stamp: float | None = None,
     ) -> Result:
-        """Take the next image, its time in seconds, and (fx, fy, cx, cy) in its pixels."""
-        if not abs(stamp) < 9e9:
-            raise InputError(f"the stamp must be a time in seconds, not {stamp!r}")
-        frame = Frame(image, round(float(stamp) * 1e9), levels=self._levels)
+        """Take the next image, its time in seconds, and (fx, fy, cx, cy) in its pixels.
+
+        `depth` is aligned, in uint16 millimetres or float metres. `pose` is 4×4, from the optical
+        frame to a fixed one. Each detection is (left, top, width, height, score) in pixels, and
+        `look_at` is a point in the optical frame. `steering_stamp` is the time of the image that
+        the bias, the detections and the point were made from, if that is an earlier one.
+        """
+        frame = Frame(image, _nanoseconds(stamp), depth=depth, pose=pose, levels=self._levels)
         if intrinsics is not None:
             frame.camera = Camera.from_intrinsics(frame.bgr.shape, intrinsics)
-        return self._pipeline.step(
-            frame, self._settings, [] if bias is None else [Bias(to_bgr(bias))]
-        )
+        made = 0 if steering_stamp is None else _nanoseconds(steering_stamp) or 1
+        steering: list[Steering] = []
+        if bias is not None:
+            steering.append(Bias(to_bgr(bias), made))
+        if detections is not None:
+            boxes = _numbers(list(detections), "detections")
+            steering.append(Detections(boxes if len(boxes) else np.empty((0, 5)), made))
+        if look_at is not None:
+            steering.append(Request(_numbers(look_at, "look_at"), made))
+        result = self._pipeline.step(frame, self._settings, steering)
+        # The map is made when it is asked for, and by then the caller may have reused the image.
+        kept = reduced(frame.bgr, self._settings.max_side)
+        return replace(result, source=kept.copy() if np.may_share_memory(kept, image) else kept)
+
+
+def _nanoseconds(stamp: float) -> int:
+    if not isinstance(stamp, Real) or not abs(stamp) < 9e9:
+        raise InputError(f"the stamp must be a time in seconds, not {stamp!r}")
+    return round(float(stamp) * 1e9)
+
+
+def _numbers(given: object, name: str) -> np.ndarray:
+    try:
+        return np.array(given, float)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must hold only numbers, in rows of one length") from None

@@ -73,8 +73,14 @@ def argument_parser() -> argparse.ArgumentParser:
     add("--save-maps", action="store_true", help="also write each frame's map")
     add("--save-bag", action="store_true", help="also write the node's topics as an MCAP bag")
 
-    add = command("eval", "score methods or maps against masks or fixations", tuning)
-    add("dataset", type=Path, help="a folder with images/ and masks/ or fixations.csv, or of clips")
+    add = command(
+        "eval", "score maps against masks or fixations, and attention on people and walks", tuning
+    )
+    add(
+        "dataset",
+        type=Path,
+        help="a folder with images/ and its ground truth, a video, or a folder of either",
+    )
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for the report")
     add("--method", action="append", choices=METHODS, help="default: all but rcs_sampled")
     add("--maps", type=Path, action="append", default=[], metavar="DIR", help="score these maps")
@@ -86,6 +92,7 @@ def argument_parser() -> argparse.ArgumentParser:
         metavar="N",
         help="take every Nth image or clip",
     )
+    add("--held-out", action="store_true", help="take only photos that the network never saw")
     add("--halve-objects", action="store_true", help="crop each image through its object")
     add("--no-baselines", action="store_true", help="leave out the baselines")
 

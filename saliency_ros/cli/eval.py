@@ -1,28 +1,98 @@
 """`saliency eval`: scores, plots and a contact sheet for a data set."""
 
 import argparse
+from collections.abc import Iterator
 from dataclasses import replace
+
+import numpy as np
+from tqdm import tqdm
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.cli.options import settings_from, warn
 from saliency_ros.evaluation import contenders, plots
-from saliency_ros.evaluation.datasets import open_datasets
+from saliency_ros.evaluation.behaviour import score_footage, score_heads
+from saliency_ros.evaluation.datasets import Dataset, open_datasets
 from saliency_ros.evaluation.scoring import Outcome, score_clips, score_photos
 from saliency_ros.evaluation.tables import table, write_csv
+from saliency_ros.evaluation.walking import Walk, score_walk
 from saliency_ros.parameters.methods import LIVE_METHODS
 from saliency_ros.parameters.settings import AttentionSettings, Settings
+from saliency_ros.recordings.bags import bag_files
+from saliency_ros.recordings.photos import natural_order, read_photo
+from saliency_ros.recordings.sources import is_still
 from saliency_ros.results.folder import OutputFolder
 
-_NAMES = ("scores.csv", "skipped.csv", "scores.png", "curves.png", "contact_sheet.png")
+_NAMES = (
+    "scores.csv",
+    "attention.csv",
+    "skipped.csv",
+    "scores.png",
+    "curves.png",
+    "contact_sheet.png",
+)
 _CLIP_RATE = 24.0
 
 
 def main(args: argparse.Namespace) -> int:
-    """Score everything that was asked for in one pass over the data."""
+    """Score what the data set has the ground truth for."""
+    folder = OutputFolder(args.out, _NAMES, [args.dataset, *args.maps], args.overwrite)
+    node = settings_from(args, Settings())
+    if streams := _score_streams(args, node):
+        _report_attention(streams, folder)
+        print(f"{len(streams)} clips scored: see {args.out}")
+        return 0
+    datasets, are_clips = open_datasets(args.dataset, args.held_out)
+    if are_clips or datasets[0].scores_maps:
+        _score_maps(args, datasets, are_clips, folder)
+    if not are_clips and (heads := _score_heads(datasets[0], args.every, node)):
+        _report_attention({datasets[0].name: heads}, folder)
+    return 0
+
+
+def _score_streams(args: argparse.Namespace, settings: Settings) -> dict[str, dict[str, float]]:
+    """Score clips with poses and recordings without labels, if that is what the path holds."""
+    path = args.dataset
+    single = not path.is_dir() or (path / "images").is_dir() or bag_files(path)
+    paths = [path] if single else sorted(path.iterdir(), key=natural_order)
+    walks = [path for path in paths if (path / "poses.csv").is_file()]
+    if walks:
+        return {path.name: score_walk(Walk(path), settings) for path in walks[:: args.every]}
+    if any((path / "images").is_dir() for path in paths):
+        return {}
+    figures = {}
+    for path in [path for path in paths if not is_still(path)][:: args.every]:
+        try:
+            figures[path.name] = score_footage(path, settings, args.fps)
+        except InputError as error:
+            if single:
+                raise
+            warn(f"skipped {path.name}: {error}")
+    return figures
+
+
+def _score_heads(dataset: Dataset, every: int, settings: Settings) -> dict[str, float]:
+    def photos() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        paths = [path for path in dataset.images[::every] if len(dataset.heads(path))]
+        for path in tqdm(paths, "heads", unit="image", leave=False, disable=not paths):
+            try:
+                yield read_photo(path), dataset.heads(path)
+            except InputError as error:
+                warn(f"skipped {path.name}: {error}")
+
+    return score_heads(photos(), settings)
+
+
+def _report_attention(figures: dict[str, dict[str, float]], folder: OutputFolder) -> None:
+    rows = [{"attention on": name, **found} for name, found in figures.items()]
+    print(table(rows))
+    write_csv(folder.claim("attention.csv"), rows)
+
+
+def _score_maps(
+    args: argparse.Namespace, datasets: list[Dataset], are_clips: bool, folder: OutputFolder
+) -> None:
     # Pointing asks whether the strongest target is the object, so attention must not move on.
     settings = settings_from(args, Settings(attention=AttentionSettings(inhibition=0.0)))
-    folder = OutputFolder(args.out, _NAMES, [args.dataset, *args.maps], args.overwrite)
-    datasets, are_clips = open_datasets(args.dataset)
     defaults = list(dict.fromkeys([settings.method, *LIVE_METHODS]))
     methods = args.method or ([] if args.maps else defaults)
     entries = {name: contenders.method(settings, name) for name in methods}
@@ -50,7 +120,6 @@ def main(args: argparse.Namespace) -> int:
         raise InputError(f"none of the {len(outcome.skipped)} images could be scored")
     _report(outcome, folder, f"{args.dataset.resolve().name}, {outcome.scored} images")
     print(f"{outcome.scored} images scored, {len(outcome.skipped)} skipped: see {args.out}")
-    return 0
 
 
 def _report(outcome: Outcome, folder: OutputFolder, title: str) -> None:

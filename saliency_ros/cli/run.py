@@ -7,7 +7,8 @@ from contextlib import ExitStack
 
 from tqdm import tqdm
 
-from saliency_ros.attention.pipeline import Pipeline, Result
+from saliency_ros.attention.pipeline import Pipeline
+from saliency_ros.attention.result import Result
 from saliency_ros.base.allocator import keep_freed_memory
 from saliency_ros.base.errors import InputError
 from saliency_ros.cli.options import settings_from, warn

@@ -1,8 +1,5 @@
 """Folders of images with their ground truth: masks, or human fixations."""
 
-import csv
-import math
-import re
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +8,8 @@ import numpy as np
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.resize import reduced
+from saliency_ros.evaluation.columns import by_image
+from saliency_ros.evaluation.splits import split_of
 from saliency_ros.recordings.photos import natural_order, photos_in, read_photo, read_values
 
 NSS_SIDE = 400  # photos with fixations are scored at this longer side
@@ -44,17 +43,25 @@ class ByStem:
 
 
 class Dataset:
-    """A folder with images/, and masks/ or fixations.csv."""
+    """A folder with images/, and masks/, fixations.csv or heads.csv."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, held_out: bool = False) -> None:
+        """With `held_out`, it has only the photos that the shipped network has never seen."""
         self.name, self.images = folder.resolve().name, photos_in(folder / "images")
         if not self.images:
             raise InputError(f"{folder / 'images'} holds no images")
         self._masks = ByStem(folder / "masks", "mask") if (folder / "masks").is_dir() else None
         table = folder / "fixations.csv"
         self._fixations = _read_fixations(table) if table.is_file() else None
-        if self._masks is None and self._fixations is None:
-            raise InputError(f"{folder} has neither masks/ nor fixations.csv beside images/")
+        boxes = folder / "heads.csv"
+        self._heads = by_image(boxes, ("x", "y", "width", "height")) if boxes.is_file() else {}
+        self.scores_maps = self._masks is not None or self._fixations is not None
+        if not self.scores_maps and not self._heads:
+            raise InputError(
+                f"{folder} has neither masks/ nor fixations.csv nor heads.csv beside images/"
+            )
+        self._names = {name for path in self.images for name in (path.name, path.stem)}
+        self.images = [p for p in self.images if not held_out or split_of(p.name) == "test"]
         self._fractions = _are_fractions(self._fixations or {})
         self._on_image: dict[str, np.ndarray] = {}  # for each fixation of each image loaded
 
@@ -69,10 +76,13 @@ class Dataset:
                 f"{(~kept).sum()} of {len(kept)} fixations lie outside their image, first in "
                 f"{partly[0]}, and were left out; x and y must be pixels of the saved image"
             )
-        names = {name for path in self.images for name in (path.name, path.stem)}
-        if unknown := [name for name in self._fixations or {} if name not in names]:
+        if unknown := [name for name in self._fixations or {} if name not in self._names]:
             notes.append(f"{len(unknown)} of its images are not in images/, such as {unknown[0]}")
         return [f"{self.name}/fixations.csv: {note}" for note in notes]
+
+    def heads(self, path: Path) -> np.ndarray:
+        """Return the boxes (left, top, width, height) of the heads in one of `images`."""
+        return np.array(self._heads.get(path.name) or self._heads.get(path.stem, [])).reshape(-1, 4)
 
     def load(self, path: Path) -> Sample:
         """Read one of `images`, or raise InputError with the reason why it cannot be scored."""
@@ -98,10 +108,10 @@ class Dataset:
         return Sample(path.name, small, fixations=(y, x))
 
 
-def open_datasets(folder: Path) -> tuple[list[Dataset], bool]:
+def open_datasets(folder: Path, held_out: bool = False) -> tuple[list[Dataset], bool]:
     """Return the data set in a folder, or one for each clip in it, and whether they are clips."""
     if (folder / "images").is_dir():
-        return [Dataset(folder)], False
+        return [Dataset(folder, held_out)], False
     clips = [
         path for path in sorted(folder.iterdir(), key=natural_order) if (path / "images").is_dir()
     ]
@@ -138,30 +148,5 @@ def _are_fractions(fixations: dict[str, list[tuple[float, float]]]) -> bool:
 
 def _read_fixations(path: Path) -> dict[str, list[tuple[float, float]]]:
     """Read the columns image, x, y. A row of `order` 0 is the starting point, not a choice."""
-    try:
-        lines = path.read_text("utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
-    columns, fixations = list[str](), defaultdict(list)
-    header = next((line for line in lines if re.search(r"(?i)\bx\b.*\by\b|\by\b.*\bx\b", line)), "")
-    delimiter = max(",;\t", key=header.count)
-    for number, row in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1):
-        cells = [cell.strip() for cell in row]
-        if {"image", "x", "y"} <= set(names := [cell.lower() for cell in cells]):
-            columns = names
-        elif columns and any(cells):
-            values = dict(zip(columns, cells, strict=False))
-            try:
-                x, y, order = (
-                    float(text.replace(",", "."))
-                    for text in (values["x"], values["y"], values.get("order") or "1")
-                )
-                if any(cells[len(columns) :]) or not math.isfinite(x + y):
-                    raise ValueError
-            except (KeyError, ValueError):
-                raise InputError(f"{path}, line {number}: {row} does not fit {columns}") from None
-            if order:
-                fixations[values["image"]].append((x, y))
-    if not columns:
-        raise InputError(f"{path} needs a header line with the columns image, x and y")
-    return fixations
+    rows = by_image(path, ("x", "y", "order"), optional="order")
+    return {name: [(x, y) for x, y, order in found if order] for name, found in rows.items()}

@@ -8,11 +8,11 @@ import numpy as np
 import py_sod_metrics as sod
 from skimage import filters
 
-from saliency_ros.attention.pipeline import grid_shape
 from saliency_ros.attention.priority import Cues, prioritise
 from saliency_ros.base.resize import resized
 from saliency_ros.evaluation.datasets import Sample
 from saliency_ros.maps.compute import Map
+from saliency_ros.motion.view import grid_shape
 from saliency_ros.parameters.settings import Settings
 
 BETA_SQUARED = 0.3
@@ -43,9 +43,9 @@ def points_at(grey: np.ndarray, mask: np.ndarray) -> bool:
     """Tell whether the fixation that the node would take from this map alone lies in the mask."""
     shape, values = grid_shape(grey.shape), grey * np.float32(1 / 255)
     saliency = Map(values, 100 * resized(values, shape))
-    still, colours = np.zeros(shape, np.float32), np.zeros((*shape, 3), np.uint8)
-    best = prioritise(Cues(saliency, colours, still, still + 1), Settings()).best_pixels(mask.shape)
-    return bool(best and mask[round(best[0][1]), round(best[0][0])])
+    cues = Cues(saliency, np.zeros((*shape, 3), np.uint8))
+    best = prioritise(cues, Settings()).best_pixel(mask.shape)
+    return best is not None and bool(mask[round(best[1]), round(best[0])])
 
 
 class Scores:

@@ -7,6 +7,7 @@ import numpy as np
 
 from saliency_ros.base.resize import reduced, resized
 from saliency_ros.frames.frame import Frame
+from saliency_ros.maps.exposure import brightened, noise_contrast
 from saliency_ros.maps.rcs import rcs
 from saliency_ros.maps.scaling import coarse, normalise, visibility
 from saliency_ros.parameters.definitions import updated
@@ -14,25 +15,31 @@ from saliency_ros.parameters.methods import METHODS
 from saliency_ros.parameters.settings import Settings
 
 _DEFAULTS = Settings()
+_CONTRAST_SIDE = 160
 
 
 class Map(NamedTuple):
-    """Values in [0, 1] at the working size, and a coarse grid of contrast in Lab units."""
+    """One method's answer."""
 
-    values: np.ndarray
-    contrast: np.ndarray
+    values: np.ndarray  # in [0, 1], at the working size or smaller
+    contrast: np.ndarray  # a coarse grid in Lab units, lowered where the frame is noisy
+    salient: bool = True  # whether anything reaches `fixation.min_contrast`
 
 
 def compute_map(bgr: np.ndarray, settings: Settings) -> Map:
     """Run the chosen method on 8-bit BGR, reduced to `max_side`."""
-    bgr = reduced(bgr, settings.max_side)
-    method = METHODS[settings.method]
+    given = reduced(bgr, settings.max_side)
+    bgr, method = brightened(given), METHODS[settings.method]
     function = getattr(import_module(f"saliency_ros.maps.{method.module}"), settings.method)
     values = function(bgr, *(getattr(settings, name) for name in method.settings))
     cells = coarse(values)
-    contrast = cells if method.lab_units else coarse(rcs(reduced(bgr, 160)))
-    normalise(values, cells, visibility(contrast, settings.fixation.min_contrast), settings.threads)
-    return Map(values, contrast)
+    contrast = cells if method.lab_units else coarse(rcs(reduced(bgr, _CONTRAST_SIDE)))
+    minimum = settings.fixation.min_contrast
+    if bgr is not given and (noise := noise_contrast(bgr)) > minimum > 0:
+        contrast = contrast * np.float32(minimum / noise)
+    seen = visibility(contrast, minimum)
+    normalise(values, cells, seen, settings.threads)
+    return Map(values, contrast, seen == 1)
 
 
 def saliency_map(image: np.ndarray, method: str = "rcs", **parameters: object) -> np.ndarray:

@@ -27,6 +27,11 @@ def sampled_median(grid: np.ndarray) -> float:
     return float(values[len(values) // 2])
 
 
+def ramp(grid: np.ndarray, start: float) -> np.ndarray:
+    """Rise from 0 at `start` to 1 at twice that."""
+    return np.minimum(np.maximum(grid * np.float32(1 / max(start, 1e-6)) - 1, 0), 1)
+
+
 def visibility(contrast: np.ndarray, minimum: float) -> float:
     """Return 1 for a coarse grid with something to see, fading to 0 at half the minimum contrast.
 

@@ -1,117 +1,154 @@
-"""What moves by itself: the optical flow that the camera's own movement does not explain."""
+"""From one small frame to the next: how the camera moved, and what moved by itself."""
+
+import math
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from saliency_ros.base.resize import resized
-from saliency_ros.geometry.camera import Camera
-from saliency_ros.maps.scaling import sampled_median
 from saliency_ros.motion import egomotion
+from saliency_ros.motion.corners import find_corners, follow_corners
+from saliency_ros.motion.egomotion import STILL, Egomotion
+from saliency_ros.motion.flow import Flow
+from saliency_ros.motion.view import View
 
-MIN_SIDE = 32  # pixels; OpenCV's flow needs a few patches each way
 _MAX_STEP = 1.0  # seconds; frames further apart are not compared
 _MIN_STEP = 0.025  # seconds; from a faster camera, flow would be lost in noise
 _MEMORY = 0.18  # seconds in which the trace of a motion fades to 1/e
-_NOISE = 0.08  # pixels of flow that a still scene shows
-_SLIP = 0.05  # of the camera's own flow: what blur adds to that
-_FULL = 0.3  # pixels beyond the noise that count as full motion, unless more is seen
-_CHANGE = 1.5  # grey levels by which a place must change, beyond the usual, to count as moved
-_LATTICE = 8  # pixels between the points at which the camera's flow is computed
+_FULL = 4.5  # cells a second beyond the noise that count as full motion, unless more is seen
+_LOST = math.radians(3)  # corners that miss a known turn by more have not been followed
+_USUAL_RANGE = 3.0  # metres, assumed where a pose has come without depth
 
-# In logarithms a change of exposure is an offset, which the high-pass in _texture removes.
-_LOG = np.rint(80 * np.log1p(np.arange(256) / 12)).astype(np.uint8)
+_LOG = np.rint(115 * np.log1p(np.arange(256) / 32)).astype(np.uint8)
+
+
+class Movement(NamedTuple):
+    """All that has moved since the last frame. Flow leads back, in cells of the view's grid."""
+
+    view: View
+    camera: Egomotion = STILL
+    flow: np.ndarray | None = None  # beyond the camera's own
+
+    def carry(
+        self, rays: np.ndarray, ranges: np.ndarray, movers: list[bool] | bool = True
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return where things lie now. A range is metres, or NaN where it is not known.
+
+        Only `movers` follow the flow, which would drag still things along with a passer-by.
+        """
+        nearness = np.full(len(rays), self.camera.usual)
+        if self.camera.metric:
+            np.divide(1, ranges, out=nearness, where=ranges > 0)
+        rays = self.camera.moved(rays, nearness)
+        growth = np.sqrt(np.einsum("ij,ij->i", rays, rays)) + 1e-12
+        rays /= growth[:, None]
+        if self.flow is not None and np.any(movers):
+            cells, inside = self.view.locate(rays)
+            inside &= movers
+            flow, grid = self.flow.reshape(-1, 2)[cells[inside]], self.view.grid
+            rays[inside] = grid.rays(grid.pixels(rays[inside]) - flow)
+        return rays, ranges * growth
+
+    def warp(self, grid: np.ndarray) -> np.ndarray:
+        """Carry a map along. What comes into view is 0."""
+        if self.camera is STILL and self.flow is None:
+            return grid
+        flow = cv2.resize(self.view.flow(self.camera, self.camera.usual), grid.shape[1::-1])
+        flow = flow if self.flow is None else flow + self.flow
+        return self.view.warped(grid, flow, np.zeros_like(grid))
+
+
+class Sight(NamedTuple):
+    """A small frame, and what else is known about it."""
+
+    bgr: np.ndarray
+    usable: np.ndarray | None = None  # 0 in the grid's cells that belong to the image itself
+    inverse_depth: np.ndarray | None = None
+    pose: np.ndarray | None = None
+
+
+class _Reference:
+    """A frame that later ones are compared with."""
+
+    def __init__(self, sight: Sight, logs: np.ndarray, texture: np.ndarray) -> None:
+        self.logs, self.texture, self.pose = logs, texture, sight.pose
+        self.inverse_depth = sight.inverse_depth
+        self.corners, self.share = find_corners(texture, sight.usable)
+        self.moved, self.elapsed = STILL, 0.0  # since then
 
 
 class MotionDetector:
-    """Compares the small frames of one camera, whose sides are even and MIN_SIDE or more."""
+    """Follows the frames of one size. `motion` is what moves by itself, in [0, 1] on the grid."""
 
-    def __init__(self, camera: Camera) -> None:
-        self._camera = camera
-        height, width = camera.shape
-        rows, columns = height // _LATTICE, width // _LATTICE
-        self._lattice = (_coordinates(rows, columns) + 0.5) * (width / columns, height / rows) - 0.5
-        self._rays = camera.rays(self._lattice)
-        self._pixels = _coordinates(height, width)
-        self._cells = _coordinates(height // 2, width // 2)
-        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-        self._flow.setFinestScale(1)
-        self._flow.setGradientDescentIterations(5)
-        self._last: np.ndarray | None = None
-        # The frame that flow is taken from, and the camera's movement and the time since then.
-        self._reference: np.ndarray = np.zeros((height, width, 3), np.uint8)
-        self._homography: np.ndarray = np.eye(3)
-        self._elapsed = 0.0
-        self._none = self._trace = np.zeros((height // 2, width // 2), np.float32)
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.motion: np.ndarray = np.zeros(shape, np.float32)
+        self.texture: np.ndarray = np.empty(
+            (0, 0), np.uint8
+        )  # of the last frame, without its exposure
+        self._flow = Flow()
+        self._reference: _Reference | None = None
+        self._pose: np.ndarray | None = None
 
-    def update(self, bgr: np.ndarray, step: float, wanted: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Take a frame that came `step` seconds after the last.
-
-        Returns the camera's rotation since then, and motion in [0, 1] at half the frame's size,
-        which is zero unless `wanted`.
-        """
-        before, after = self._last, _texture(bgr)
-        self._last = cv2.cvtColor(after, cv2.COLOR_BGR2GRAY)
-        if before is None or step > _MAX_STEP:
-            moved, wanted = egomotion.STILL, False
+    def update(self, view: View, sight: Sight, step: float, wanted: bool = True) -> Movement:
+        """Take a frame that came `step` seconds after the last. Unless `wanted`, motion is 0."""
+        logs = cv2.LUT(sight.bgr, _LOG)
+        grey = cv2.cvtColor(logs, cv2.COLOR_BGR2GRAY)
+        self.texture = cv2.addWeighted(grey, 1.0, cv2.blur(grey, (25, 25)), -1.0, 128)
+        movement, reference = Movement(view), self._reference
+        if reference is None or step > _MAX_STEP:
+            reference, wanted = None, False
         else:
-            moved = egomotion.estimate(before, self._last, self._camera)
-        self._homography, self._elapsed = moved.homography @ self._homography, self._elapsed + step
+            moved, followed = self._egomotion(view, reference, sight.pose)
+            since = moved if reference.moved is STILL else moved.since(reference.moved)
+            movement = Movement(view, since)
+            reference.moved, reference.elapsed = moved, reference.elapsed + step
+            if reference.elapsed >= _MIN_STEP:
+                if wanted and followed:
+                    movement = movement._replace(flow=self._trace(view, reference, logs, sight))
+                reference, wanted = None, wanted and followed
         if not wanted:
-            self._trace = self._none
-            self._restart(after)
-        elif self._elapsed >= _MIN_STEP:
-            self._trace = self._traced(after)
-            self._restart(after)
-        return moved.rotation, self._trace
+            self.motion = np.zeros_like(self.motion)
+        self._reference = reference or _Reference(sight, logs, self.texture)
+        if sight.pose is not None and self._pose is not None:
+            usual = movement.camera.usual if movement.camera.metric else 1 / _USUAL_RANGE
+            movement = movement._replace(camera=egomotion.between(self._pose, sight.pose, usual))
+        self._pose = sight.pose
+        return movement
 
-    def resume(self, other: "MotionDetector") -> None:
-        """Go on from where a detector of the same size stopped, as when a lens zooms."""
-        self._last, self._trace = other._last, other._trace
-        self._restart(other._reference)
+    def _egomotion(
+        self, view: View, reference: _Reference, pose: np.ndarray | None
+    ) -> tuple[Egomotion, bool]:
+        """Return the movement that the pixels show, which is finer than a robot's odometry.
 
-    def _restart(self, reference: np.ndarray) -> None:
-        self._reference, self._homography, self._elapsed = reference, np.eye(3), 0.0
+        If a known pose contradicts it, return that of the pose, and False.
+        """
+        camera, points, known, moved = view.small, reference.corners, None, STILL
+        if pose is not None and reference.pose is not None:
+            known = egomotion.between(reference.pose, pose, 1 / _USUAL_RANGE)
+        if len(points):
+            guess = camera.pixels(known.moved(camera.rays(points), 0)) if known else points
+            before, after = follow_corners(reference.texture, self.texture, points, guess)
+            start, nearness = camera.rays(before), None
+            if reference.inverse_depth is not None:
+                x, y = before.astype(int).T
+                nearness = reference.inverse_depth[y, x] * start[:, 2]
+            end = camera.rays(after)
+            moved = egomotion.estimate(start, end, nearness, view.cell / 2, reference.share)
+        if known and (moved is STILL or egomotion.angle(moved.since(known).rotation) > _LOST):
+            return known, egomotion.angle(known.rotation) <= _LOST
+        return moved, True
 
-    def _traced(self, after: np.ndarray) -> np.ndarray:
-        """Carry the trace along the flow from the reference frame, and add the fresh motion."""
-        back = self._camera.pixels(self._rays @ cv2.invert(self._homography)[1].T)
-        own = (back.reshape(self._lattice.shape) - self._lattice).astype(np.float32)
-        # What was out of view keeps the new frame's pixels, and so shows no motion.
-        source = self._pixels + resized(own, after.shape)
-        aligned = cv2.remap(  # type: ignore[call-overload]
-            self._reference, source, None, cv2.INTER_LINEAR, after.copy(), cv2.BORDER_TRANSPARENT
-        )
-        shape = self._trace.shape
-        # Flow needs one channel. In grey a yellow ball can vanish: take the most changed.
-        changes = cv2.split(resized(cv2.absdiff(after, aligned), shape))
-        channel = int(np.argmax([cv2.norm(change) for change in changes]))
-        pair = (cv2.extractChannel(image, channel) for image in (after, aligned))
-        flow = resized(self._flow.calc(*pair, None), shape)  # type: ignore[call-overload]
-        speed: np.ndarray = cv2.magnitude(*cv2.split(flow))
-        speed -= (
-            _NOISE
-            + _SLIP * sampled_median(np.hypot(own[..., 0], own[..., 1]))
-            + 1.5 * sampled_median(speed)
-        )
-        # Flow is guesswork on a blank surface, so it counts only where the picture changed.
-        change = cv2.boxFilter(changes[channel], cv2.CV_32F, (3, 3))
-        speed = np.maximum(speed, 0) * ramp(change, 1.75 * sampled_median(change) + _CHANGE)
-        fresh = np.minimum(speed / max(_FULL, 0.8 * float(speed.max())), 1)
-        source = cv2.scaleAdd(flow + resized(own, shape), 0.5, self._cells)
-        kept = cv2.remap(self._trace, source, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
-        share = float(np.exp(-self._elapsed / _MEMORY))
-        return cv2.addWeighted(kept, share, fresh, 1 - share, 0)
-
-
-def ramp(grid: np.ndarray, start: float) -> np.ndarray:
-    """Rise from 0 at `start` to 1 at twice that."""
-    return np.minimum(np.maximum(grid * np.float32(1 / max(start, 1e-6)) - 1, 0), 1)
-
-
-def _coordinates(height: int, width: int) -> np.ndarray:
-    return np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
-
-
-def _texture(bgr: np.ndarray) -> np.ndarray:
-    logs = cv2.LUT(bgr, _LOG)
-    return cv2.addWeighted(logs, 1.0, cv2.blur(logs, (25, 25)), -1.0, 128)
+    def _trace(
+        self, view: View, reference: _Reference, logs: np.ndarray, sight: Sight
+    ) -> np.ndarray | None:
+        """Carry the motion along, add what is fresh, and return the flow beyond the camera's."""
+        moved, kept = reference.moved, math.exp(-reference.elapsed / _MEMORY)
+        own = view.flow(moved, moved.usual)
+        found = self._flow.compare(view, reference.logs, logs, moved, own, sight.inverse_depth)
+        flow, speed = found or (None, np.zeros_like(self.motion))
+        if sight.usable is not None:
+            speed *= cv2.erode(sight.usable, np.ones((7, 7), np.uint8))
+        fresh = np.minimum(speed / max(_FULL * reference.elapsed, 0.8 * float(speed.max())), 1)
+        carried = Movement(view, moved, flow).warp(self.motion)
+        self.motion = cv2.addWeighted(carried, kept, fresh, 1 - kept, 0)
+        return flow

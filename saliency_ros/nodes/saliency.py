@@ -10,7 +10,8 @@ from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from saliency_ros.attention.pipeline import Pipeline, Result, warm_up
+from saliency_ros.attention.pipeline import Pipeline, warm_up
+from saliency_ros.attention.result import Result
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.jit import compiled_kernels
 from saliency_ros.frames.depth import warm_up_depth
@@ -127,7 +128,7 @@ class SaliencyNode(Node):
 
     def _warm_up(self) -> None:
         try:
-            warm_up()
+            warm_up(self._settings.value)
             if self._depth.compressed:
                 warm_up_depth()
         finally:  # if it failed, frames fail too, and each of those is reported

@@ -9,7 +9,8 @@ class Method(NamedTuple):
     module: str
     settings: tuple[str, ...] = ()  # the fields of Settings that it takes after the image
     live: bool = True  # fast enough for a camera
-    lab_units: bool = False  # its values are contrasts, which tell a blank view by themselves
+    # Its values are contrasts, which tell a blank view by themselves, and are alike at any size.
+    lab_units: bool = False
 
 
 METHODS = {
@@ -17,5 +18,7 @@ METHODS = {
     "rcs_sampled": Method("rcs_sampled", ("rcs_sampled",), live=False),
     "lgoh": Method("lgoh", ("lgoh",)),
     "figure_ground": Method("figure_ground"),
+    "learned_gaze": Method("learned", ("learned", "threads")),
+    "learned_objects": Method("learned", ("learned", "threads")),
 }
 LIVE_METHODS = tuple(name for name, method in METHODS.items() if method.live)

@@ -37,7 +37,7 @@ class LgohSettings:
 class FixationSettings:
     """What is published, and when nothing is."""
 
-    distance: float = parameter(1.0, "Metres along the ray to the published point", (0.01, 100))
+    distance: float = parameter(1.0, "Metres to the published point without depth", (0.01, 100))
     min_contrast: float = parameter(8.0, "Lab contrast below which nothing is salient", (0, 100))
 
 
@@ -66,10 +66,35 @@ class MotionSettings:
 
 
 @dataclass(frozen=True)
-class BiasSettings:
-    """Top-down steering through `saliency/bias`."""
+class LearnedSettings:
+    """The network, as a cue beside the main method."""
 
-    timeout: float = parameter(1.0, "Seconds after which a bias image expires", (0.01, 3600))
+    weight: float = parameter(2.0, "Weight of its gaze map against the map's 1", (0, 10))
+    rate: float = parameter(5.0, "Hz at which it runs as a cue", (0.01, 1000))
+    model: str = parameter("", "Path of another ONNX model with the same inputs and outputs")
+
+
+@dataclass(frozen=True)
+class PeopleSettings:
+    """The pull of the heads that the network finds."""
+
+    weight: float = parameter(
+        3.0, "Weight of a head; with this and `learned.weight` at 0 the network never runs", (0, 10)
+    )
+
+
+@dataclass(frozen=True)
+class LookAtSettings:
+    """Requests on `saliency/look_at`."""
+
+    timeout: float = parameter(1.2, "Seconds that a request holds attention", (0.01, 3600))
+
+
+@dataclass(frozen=True)
+class BiasSettings:
+    """Top-down steering through `saliency/bias` and `saliency/detections`."""
+
+    timeout: float = parameter(1.0, "Seconds after which a bias or detection expires", (0.01, 3600))
 
 
 @dataclass(frozen=True)
@@ -88,6 +113,9 @@ class Settings:
     fixation: FixationSettings = FixationSettings()
     attention: AttentionSettings = AttentionSettings()
     motion: MotionSettings = MotionSettings()
+    learned: LearnedSettings = LearnedSettings()
+    people: PeopleSettings = PeopleSettings()
+    look_at: LookAtSettings = LookAtSettings()
     bias: BiasSettings = BiasSettings()
     camera: CameraSettings = CameraSettings()
     lgoh: LgohSettings = LgohSettings()

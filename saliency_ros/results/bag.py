@@ -8,7 +8,7 @@ import numpy as np
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from saliency_ros.attention.pipeline import Result
+from saliency_ros.attention.result import Result
 from saliency_ros.results.folder import OutputFolder
 
 NAME = "topics"

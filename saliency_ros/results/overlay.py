@@ -1,4 +1,4 @@
-"""The frame with its heat map, the fixation, and the path of recent fixations."""
+"""The frame with its heat map, the targets, the fixation, and the path of recent fixations."""
 
 import itertools
 from collections.abc import Sequence
@@ -6,14 +6,15 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from saliency_ros.attention.pipeline import Result
+from saliency_ros.attention.result import Result, Target
 from saliency_ros.frames.arrays import convert
 
 _TRAIL = 6  # targets
 _TRAIL_SECONDS = 5.0
-_WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
 _LEVELS = np.arange(256, dtype=np.uint8).reshape(256, 1)
 _HEAT = cv2.convertScaleAbs(cv2.applyColorMap(_LEVELS, cv2.COLORMAP_INFERNO), alpha=0.6)
+_LABELLED = 12  # targets
+_WHITE, _BLACK, _GREEN = (255, 255, 255), (0, 0, 0), (90, 255, 90)
 
 
 class Overlay:
@@ -33,11 +34,23 @@ class Overlay:
     def draw(self, result: Result) -> np.ndarray:
         """Return a new BGR image at the frame's size."""
         image = heat_over(result.frame.bgr, result.map_image())
+        for target in result.targets[:_LABELLED]:
+            _draw_target(image, target)
         if result.fixation:
             rays = np.array([ray for _, ray in self._trail if ray[2] > 0.2] or result.fixation.ray)
             draw_path(image, result.camera.pixels(rays).tolist())
             draw_ring(image, (result.fixation.u, result.fixation.v), max(image.shape) / 36)
         return image
+
+
+def _draw_target(image: np.ndarray, target: Target) -> None:
+    """Mark a target with a square and its id, in green if it is a person."""
+    scale, colour = max(max(image.shape) / 640, 0.7), _GREEN if target.person else _WHITE
+    x, y = _whole((target.u, target.v))
+    reach, width = round(3 * scale), round(scale)
+    cv2.rectangle(image, (x - reach, y - reach), (x + reach, y + reach), colour, width)
+    corner, font = (x + 2 * reach, y - 2 * reach), cv2.FONT_HERSHEY_SIMPLEX
+    cv2.putText(image, str(target.id), corner, font, 0.4 * scale, colour, width, cv2.LINE_AA)
 
 
 def heat_over(bgr: np.ndarray, mono: np.ndarray) -> np.ndarray:

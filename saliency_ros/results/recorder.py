@@ -4,7 +4,7 @@ import csv
 from contextlib import ExitStack
 from pathlib import Path
 
-from saliency_ros.attention.pipeline import Result
+from saliency_ros.attention.result import Result
 from saliency_ros.geometry.rotations import yaw_pitch
 from saliency_ros.parameters.files import parameters_text
 from saliency_ros.parameters.settings import Settings
@@ -16,6 +16,7 @@ from saliency_ros.results.scanpath import ScanPath, photo_scanpath
 from saliency_ros.results.video import Video
 
 COLUMNS = ("frame", "stamp", "u", "v", "strength", "yaw", "pitch", "shift", "photo")
+COLUMNS_OF_TARGET = ("id", "person", "range", "x", "y", "z")
 NAMES = (
     *("fixations.csv", "params.yaml", "overlay.mp4", "scanpath.png"),
     *("maps", *outputs.SLOW_TOPICS, "overlays", "scanpaths", bag.NAME),
@@ -39,7 +40,7 @@ class Recorder:
         folder.claim("params.yaml").write_text(parameters_text(settings), "utf-8")
         table = folder.claim("fixations.csv").open("w", 1, "utf-8", "backslashreplace", newline="")
         self._rows = csv.writer(stack.enter_context(table), lineterminator="\n")
-        self._rows.writerow(COLUMNS)
+        self._rows.writerow([*COLUMNS, *COLUMNS_OF_TARGET])
         self._overlay, self._path, self._stems = Overlay(), ScanPath(), set[str]()
         self._video = Video(folder.claim("overlay.mp4"), settings.threads) if sequence else None
         self._bag = bag.TopicBag(folder) if mcap else None
@@ -51,7 +52,7 @@ class Recorder:
 
     def add(self, index: int, photo: str, result: Result) -> None:
         """Write frame `index`, which is the file `photo` if that is not empty."""
-        self._rows.writerow([index, *_cells(result), as_text(photo)])
+        self._rows.writerow([index, *_cells(result), as_text(photo), *_target_cells(result)])
         stem = self._stem(photo) if photo else f"{index:06d}"
         if not self._video:
             self._overlay = Overlay()
@@ -83,6 +84,20 @@ class Recorder:
             stem += Path(photo).suffix
         self._stems.add(stem.casefold())
         return stem
+
+
+def _target_cells(result: Result) -> list[object]:
+    fixation, pose = result.fixation, result.frame.pose
+    if fixation is None:
+        return [""] * len(COLUMNS_OF_TARGET)
+    metres = [""] * 4
+    if fixation.range is not None:
+        point = fixation.ray * fixation.range
+        if pose is not None:
+            point = pose[:3, :3] @ point + pose[:3, 3]
+        known = pose is not None or not result.settings.fixed_frame  # frames must never mix
+        metres = [f"{fixation.range:.3f}", *(f"{value:.3f}" * known for value in point)]
+    return [fixation.id, int(fixation.person), *metres]
 
 
 def _cells(result: Result) -> list[object]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from saliency_ros.attention.pipeline import Result
+from saliency_ros.attention.result import Result
 from saliency_ros.base.resize import reduced
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.geometry.rotations import yaw_pitch
@@ -29,7 +29,8 @@ def numbered_path(image: np.ndarray, points: Sequence[Sequence[float]]) -> np.nd
 def photo_scanpath(result: Result) -> np.ndarray:
     """Show a still photo's first five targets, which attention takes in order of strength."""
     image = reduced(result.frame.bgr, _SIDE).copy()
-    return numbered_path(image, np.array(result.priority.best_pixels(image.shape)[:5]).tolist())
+    scale = image.shape[1] / result.camera.width
+    return numbered_path(image, [(t.u * scale, t.v * scale) for t in result.targets[:5]])
 
 
 class ScanPath:

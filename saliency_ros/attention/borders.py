@@ -1,0 +1,46 @@
+"""Black bars, fisheye corners and rectification borders, found in a single frame."""
+
+import cv2
+import numpy as np
+
+_BLACK = 20  # a little above video's black level of 16
+_WHOLE = 0.85  # share of a side that a bar blackens
+_LONE = 0.2  # a bar on one side only is no thicker than this share; more is a dark room
+_DOOR = 0.4  # a dark thing that touches a border is narrower than this share of the side
+_PICTURE = 0.25  # a picture fills this share of the frame; less is a thing on black
+
+
+def find_borders(bgr: np.ndarray) -> np.ndarray | None:
+    """Return a mask of the pixels that lie outside the picture, or None if none do."""
+    height, width = bgr.shape[:2]
+    if bgr[:: (height - 1) // 2, :: (width - 1) // 2].max(2).min() > _BLACK:
+        return None
+    black = cv2.inRange(bgr, (0,) * 3, (_BLACK,) * 3) > 0  # type: ignore[call-overload]
+    outside = np.zeros_like(black)
+    shares = [np.count_nonzero(side[0]) / side.shape[1] for side in _sides(black)]
+    for n, (side, mask) in enumerate(zip(_sides(black), _sides(outside), strict=True)):
+        if shares[n] >= _WHOLE or min(shares) > 0:
+            depths = _depths(side)
+            if shares[n ^ 1] or depths.mean() <= _LONE * len(side):
+                mask |= np.arange(len(side))[:, None] < depths
+    lit = np.count_nonzero(~(black | outside))
+    inside = outside.size - np.count_nonzero(outside)
+    return (
+        outside if outside.size > inside and lit >= max(_PICTURE * black.size, inside / 2) else None
+    )
+
+
+def _sides(mask: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Return views that have the top, bottom, left and right side as their first row."""
+    return mask, mask[::-1], mask.T, mask.T[::-1]
+
+
+def _depths(black: np.ndarray) -> np.ndarray:
+    """Return how far the border reaches down each column, without what only touches it."""
+    depths = np.where(black.all(0), len(black), black.argmin(0)).astype(np.uint8)
+    reach = round(_DOOR * len(depths) / 2)
+    padded = cv2.copyMakeBorder(depths[None], 0, 0, reach, reach, cv2.BORDER_REPLICATE)
+    opened = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((1, 2 * reach + 1), np.uint8))
+    ends = depths[: reach // 4], depths[-(reach // 4) :]
+    straight = (np.r_[ends] == depths[0]).all() and depths[0] < len(black) / 2
+    return np.maximum(opened[0, reach:-reach], depths[0] * straight)  # text may stand in a bar

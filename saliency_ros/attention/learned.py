@@ -1,0 +1,62 @@
+"""The network as a cue: it runs at its own rate, and its answer is carried along in between."""
+
+import cv2
+import numpy as np
+
+from saliency_ros.attention.marks import Marks, from_boxes
+from saliency_ros.attention.pace import Pace
+from saliency_ros.base.resize import resized
+from saliency_ros.maps import network
+from saliency_ros.maps.heads import find_heads
+from saliency_ros.motion.detector import Movement
+from saliency_ros.motion.view import View
+from saliency_ros.parameters.settings import Settings
+
+_GAZE = 0.5  # the share of an object's interest that depends on gaze
+_LOOSE = 0.0
+_STALE = 0.06  # seconds between frames, from which an answer cannot wait for the next one
+
+
+class LearnedCue:
+    """A frame's answer counts from the next frame on, so the network need not delay a fixation."""
+
+    def __init__(self) -> None:
+        self.interest: np.ndarray | None = None  # in [0, 1] on the grid
+        self._pace = Pace()
+        self._waiting: tuple[np.ndarray, View, Settings] | None = None
+        self._heads: Marks | None = None
+
+    def update(
+        self, bgr: np.ndarray, movement: Movement, now: float, step: float, settings: Settings
+    ) -> Marks | None:
+        """Move on to the next frame, and return the heads if there is a new answer."""
+        view = movement.view
+        self.run()
+        if not settings.learned.weight and not settings.people.weight:
+            self.interest = self._heads = None
+            return None
+        if self.interest is not None:
+            self.interest = movement.warp(resized(self.interest, view.grid.shape))
+        self._heads = self._heads and self._heads.carried(movement)
+        if self._pace.is_due(now, settings.learned.rate) or self.interest is None:
+            self._waiting = np.array(resized(bgr, network.input_shape(bgr.shape))), view, settings
+            if self.interest is None or step >= _STALE:
+                self.run()
+        heads, self._heads = self._heads, None
+        return heads
+
+    def run(self) -> None:
+        """Run the network on the frame that waits for it, if one does."""
+        if self._waiting is None:
+            return
+        (bgr, view, settings), self._waiting = self._waiting, None
+        logits = network.infer(bgr, settings.learned.model, settings.threads)
+        objects = network.probability(logits.objects)
+        # Gaze says where on an object to look, and finds what is no whole object, such as a sign.
+        interest = cv2.max(objects, _LOOSE) * (1 - _GAZE + _GAZE * logits.gaze_map())
+        self.interest = resized(interest, view.grid.shape)
+        heads = from_boxes(find_heads(logits), view.camera.resized(logits.heads.shape))
+        camera = view.camera.resized(bgr.shape)
+        sizes = np.rint(2 * heads.extents * camera.intrinsics[:2]).clip(1).astype(int).tolist()
+        places = zip(sizes, camera.pixels(heads.rays).tolist(), strict=True)
+        self._heads = heads._replace(looks=tuple(cv2.getRectSubPix(bgr, *at) for at in places))

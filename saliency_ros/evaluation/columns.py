@@ -1,0 +1,50 @@
+"""Numbers from a CSV file, as spreadsheets and scripts save one."""
+
+import csv
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from saliency_ros.base.errors import InputError
+
+
+def read_rows(
+    path: Path, numbers: Sequence[str], key: str = "", optional: str = ""
+) -> Iterator[tuple[str, list[float]]]:
+    """Yield each row's text in `key`, and its `numbers`. An `optional` one is 1 where absent."""
+    try:
+        lines = path.read_text("utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
+    needed, columns = [name for name in (key, *numbers) if name and name != optional], list[str]()
+    header = next((s for s in lines if set(needed) <= set(re.findall(r"\w+", s.lower()))), "")
+    delimiter = max(",;\t", key=header.count)
+    for number, row in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1):
+        cells = [cell.strip() for cell in row]
+        if set(needed) <= set(names := [cell.lower() for cell in cells]):
+            columns = names
+        elif columns and any(cells):
+            values = dict(zip(columns, cells, strict=False))
+            values[optional] = values.get(optional) or "1"
+            try:
+                found = [float(values[name].replace(",", ".")) for name in numbers]
+                if any(cells[len(columns) :]) or not math.isfinite(sum(found)):
+                    raise ValueError
+                yield values[key] if key else "", found
+            except (KeyError, ValueError):
+                raise InputError(f"{path}, line {number}: {row} does not fit {columns}") from None
+    if not columns:
+        listed = f"{', '.join(needed[:-1])} and {needed[-1]}"
+        raise InputError(f"{path} needs a header line with the columns {listed}")
+
+
+def by_image(
+    path: Path, numbers: Sequence[str], optional: str = ""
+) -> dict[str, list[list[float]]]:
+    """Group a table's rows by their column `image`."""
+    rows = defaultdict(list)
+    for image, values in read_rows(path, numbers, "image", optional):
+        rows[image].append(values)
+    return rows

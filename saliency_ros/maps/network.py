@@ -1,0 +1,89 @@
+"""The small network: loading it, what it is given, and what it answers."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+from saliency_ros.base.errors import InputError
+from saliency_ros.base.resize import resized
+
+SHIPPED = Path(__file__).with_name("learned.onnx")
+_PIXELS = 320 * 256  # of the input, whatever the frame's size and proportions
+_STRIDE = 32  # its sides are multiples of this
+_NOISE = 4.0  # grey levels added to the deviation, so that a blank wall is not stretched
+
+
+class Logits(NamedTuple):
+    """The outputs, on a grid over the whole frame."""
+
+    gaze: np.ndarray
+    objects: np.ndarray
+    heads: np.ndarray
+
+    def gaze_map(self) -> np.ndarray:
+        """Return the density of people's fixations, with a peak of 1."""
+        return cv2.exp(np.maximum(self.gaze - self.gaze.max(), -20))
+
+
+def probability(logits: np.ndarray) -> np.ndarray:
+    """Turn the logits of objects or heads into [0, 1]."""
+    return 1 / (1 + cv2.exp(-logits.clip(-20, 20)))
+
+
+def input_shape(shape: tuple[int, ...]) -> tuple[int, int]:
+    """Return the (height, width) at which the network sees frames of this shape."""
+    wide = min(max(shape[1] / shape[0], 1 / 8), 8)
+    rows, columns = (round((_PIXELS * ratio) ** 0.5 / _STRIDE) for ratio in (1 / wide, wide))
+    return rows * _STRIDE, columns * _STRIDE
+
+
+def standardised(bgr: np.ndarray) -> np.ndarray:
+    """Return RGB planes (1, 3, H, W) of mean 0 and deviation near 1, whatever the exposure."""
+    mean, deviation = (value.item() for value in cv2.meanStdDev(bgr.reshape(len(bgr), -1)))
+    planes = np.subtract(cv2.split(bgr)[::-1], np.float32(mean), dtype=np.float32)
+    planes *= np.float32(1 / (deviation + _NOISE))
+    return planes[None]
+
+
+def infer(bgr: np.ndarray, model: str, threads: int) -> Logits:
+    """Run a model file, or the shipped one if `model` is empty, on 8-bit BGR."""
+    return _run(load(model, threads), resized(bgr, input_shape(bgr.shape)))
+
+
+def _run(session: Any, bgr: np.ndarray) -> Logits:
+    outputs = session.run(Logits._fields, {"image": standardised(bgr)})
+    return Logits(*(output[0, 0] for output in outputs))
+
+
+def load(model: str, threads: int) -> Any:
+    """Return the model's onnxruntime session, or raise InputError with the cause."""
+    return _session(model, threads, os.getpid())  # a forked child inherits no threads
+
+
+@lru_cache(maxsize=8)
+def _session(model: str, threads: int, _process: int) -> Any:
+    import onnxruntime
+
+    path = Path(model).expanduser() if model else SHIPPED
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = threads, 4
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    if not path.is_file():
+        raise InputError(f"learned.model: there is no file {path}")
+    try:
+        session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+        for shape in ((64, 96, 3), (96, 64, 3)):
+            logits = _run(session, np.zeros(shape, np.uint8))
+            kinds = {(grid.ndim, grid.dtype.name, np.isfinite(grid).all()) for grid in logits}
+            if kinds != {(2, "float32", True)}:
+                raise ValueError("each output must be finite float32 of the shape (1, 1, h, w)")
+    except Exception as error:  # onnxruntime's errors have no common class
+        raise InputError(
+            f"learned.model: {path} is not an ONNX model from `image`, of any size, "
+            f"to `gaze`, `objects` and `heads`: {error}"
+        ) from None
+    return session

@@ -1,0 +1,49 @@
+"""Corners spread evenly over a frame, and where they lie in a later one."""
+
+import cv2
+import numpy as np
+
+_CELLS = 80  # at most one corner is taken from each, so that no one object outvotes the scene
+_MIN_CORNER = 2e-5  # cornerMinEigenVal of a slope of half a grey level a pixel; above sensor noise
+_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
+
+
+def find_corners(image: np.ndarray, usable: np.ndarray | None) -> tuple[np.ndarray, float]:
+    """Return each cell's best corner (N, 2), and the share of the cells that have one.
+
+    `usable` is 1 or 0 at half the image's size.
+    """
+    half = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    strength: np.ndarray = cv2.cornerMinEigenVal(half, 3)
+    if usable is not None:
+        strength *= cv2.erode(usable, np.ones((5, 5), np.uint8))
+    side = round((strength.size / _CELLS) ** 0.5)
+    rows, columns = ((extent - 2) // side for extent in strength.shape)
+    top, left = (len(strength) - rows * side) // 2, (strength.shape[1] - columns * side) // 2
+    cells = strength[top : top + rows * side, left : left + columns * side]
+    cells = cells.reshape(rows, side, columns, side).swapaxes(1, 2).reshape(rows * columns, -1)
+    best = cells.argmax(1)
+    (found,) = np.nonzero(cells[np.arange(len(best)), best] > _MIN_CORNER)
+    points = np.empty((len(found), 2), np.float32)
+    points[:, 0] = found % columns * side + best[found] % side + left
+    points[:, 1] = found // columns * side + best[found] // side + top
+    return points * 2 + 0.5, len(found) / (len(best) * (1 if usable is None else usable.mean()) + 1)
+
+
+def follow_corners(
+    before: np.ndarray, after: np.ndarray, points: np.ndarray, guesses: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the corners that are found again, as they lay before and as they lie now."""
+    tracked, found, _ = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
+        before,
+        after,
+        points,
+        guesses.astype(np.float32),
+        winSize=(8, 8),
+        maxLevel=3,
+        criteria=_STOP,
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW | cv2.OPTFLOW_LK_GET_MIN_EIGENVALS,
+        minEigThreshold=1e-6,
+    )
+    kept = np.flatnonzero(found)
+    return points[kept], tracked[kept]

@@ -1,0 +1,105 @@
+"""The optical flow that the camera's own movement does not explain."""
+
+import cv2
+import numpy as np
+
+from saliency_ros.base.resize import resized
+from saliency_ros.maps.scaling import ramp, sampled_median
+from saliency_ros.motion.depth import depth_limits
+from saliency_ros.motion.egomotion import Egomotion
+from saliency_ros.motion.view import View
+
+_NOISE = 0.04  # cells of flow that a still scene shows
+_SLIP = 0.1  # of the camera's own flow: what blur and a rolling shutter add to that
+_CHANGE = 2.0  # levels by which a place must change, beyond the usual, to count as moved
+_SLOPE = 4  # a change counts up to the contrast around it, divided by this
+_RIM = 2  # cells
+_NEAREST = 3.0  # without depth, still things may be this many times as near as the usual one
+_FARTHEST = 0.0
+_ASKEW = 0.4  # of the parallax: how far flow may stray from its line
+
+
+class Flow:
+    """Compares small frames in logarithms, where exposure and mains flicker are offsets."""
+
+    def __init__(self) -> None:
+        self._dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._dense.setFinestScale(0)
+        self._dense.setGradientDescentIterations(5)
+
+    def compare(
+        self,
+        view: View,
+        before: np.ndarray,
+        after: np.ndarray,
+        moved: Egomotion,
+        own: np.ndarray,
+        inverse_depth: np.ndarray | None,
+    ) -> tuple[np.ndarray, np.ndarray] | None:
+        """Return the flow beyond `own`, and the cells of it that no still thing could make.
+
+        Returns None if the picture has not changed.
+        """
+        shape = view.grid.shape
+        # What was out of view keeps the new frame's pixels, and so shows no motion.
+        now, then = resized(after, shape), resized(view.warped(before, own, after), shape)
+        then = _levelled(then, now)
+        changes = cv2.absdiff(now, then)
+        # Flow needs one channel. In grey a yellow ball can vanish: take the most changed.
+        means, deviations = cv2.meanStdDev(changes)
+        channel = int(np.argmax(means**2 + deviations**2))
+        now, then, change = (cv2.extractChannel(image, channel) for image in (now, then, changes))
+        # Flow is guesswork on a blank surface, so it counts only where an outline has changed.
+        slope = cv2.morphologyEx(now, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        change = cv2.boxFilter(cv2.min(change, slope // _SLOPE), cv2.CV_32F, (3, 3))
+        changed = ramp(change, 1.75 * sampled_median(change) + _CHANGE)
+        _clear_rim(changed, own)
+        if not cv2.countNonZero(changed):
+            return None
+        flow = self._dense.calc(now, then, None)  # type: ignore[call-overload]
+        x, y = cv2.split(flow)
+        if moved.translation.any():
+            speed = _off_parallax(view, x, y, own - view.flow(moved, 0), moved, inverse_depth)
+        else:
+            speed = cv2.magnitude(x, y)
+        own_speed = sampled_median(np.hypot(own[..., 0], own[..., 1]))
+        speed -= _NOISE + _SLIP * own_speed + 1.5 * sampled_median(speed)
+        near_change = cv2.dilate(changed, np.ones((5, 5), np.uint8))
+        return flow * cv2.merge([near_change] * 2), np.maximum(speed, 0) * changed
+
+
+def _clear_rim(grid: np.ndarray, own: np.ndarray) -> None:
+    """Clear the frame's rim and what has just come into view, where flow has nothing to go by."""
+    reaches = -own[0, :, 1].min(), own[-1, :, 1].max(), -own[:, 0, 0].min(), own[:, -1, 0].max()
+    top, bottom, left, right = (_RIM + round(min(max(reach, 0), 99)) for reach in reaches)
+    grid[:top] = grid[-bottom:] = grid[:, :left] = grid[:, -right:] = 0
+
+
+def _levelled(then: np.ndarray, now: np.ndarray) -> np.ndarray:
+    """Give each row its new brightness. A rolling shutter exposes every row at another time."""
+    steps = np.subtract(now[:, ::4], then[:, ::4], dtype=np.int16)
+    steps.sort(1)
+    offsets = cv2.resize(steps[:, steps.shape[1] // 2, None], now.shape[1::-1], None, 0, 0, 0)
+    return cv2.add(then, offsets, dtype=cv2.CV_8U)
+
+
+def _off_parallax(
+    view: View,
+    x: np.ndarray,
+    y: np.ndarray,
+    parallax: np.ndarray,
+    moved: Egomotion,
+    inverse_depth: np.ndarray | None,
+) -> np.ndarray:
+    """A still point moves along its epipolar line, by the usual parallax times its nearness."""
+    line_x, line_y = cv2.split(resized(parallax, x.shape))
+    length = cv2.magnitude(line_x, line_y)
+    least: np.ndarray | float = _FARTHEST
+    most: np.ndarray | float = _NEAREST
+    if moved.metric and inverse_depth is not None:
+        limits = depth_limits(inverse_depth, (0, _NEAREST * moved.usual))
+        least, most = (limit * view.forward / moved.usual for limit in limits)
+    along = (x * line_x + y * line_y) / (length * length + 1e-9) + 1
+    along = np.minimum(np.maximum(along, least), most)
+    off = cv2.magnitude(x - (along - 1) * line_x, y - (along - 1) * line_y)
+    return np.maximum(off - _ASKEW * np.maximum(along, 1) * length, 0)

@@ -1,0 +1,74 @@
+"""The small frame on which motion is measured, and the grid of half its size."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from saliency_ros.base.resize import fitted, resized
+from saliency_ros.geometry.camera import Camera
+from saliency_ros.motion.egomotion import Egomotion
+
+_CELLS = 80  # along the grid's longer side
+_MIN_CELLS = 16  # OpenCV's flow needs a few patches each way
+_LATTICE = 4  # cells between the points at which the camera's own flow is computed
+
+
+def grid_shape(shape: tuple[int, ...]) -> tuple[int, int]:
+    """Return the size of the grid on which targets are chosen, for frames of this shape."""
+    rows, columns = fitted(shape, _CELLS)
+    return max(rows, _MIN_CELLS), max(columns, _MIN_CELLS)
+
+
+class View:
+    """What depends on a camera's geometry alone. Flow is (x, y) in cells of the grid."""
+
+    def __init__(self, camera: Camera) -> None:
+        rows, columns = grid_shape(camera.shape)
+        self.camera = camera
+        self.grid = camera.resized((rows, columns))
+        self.small = camera.resized((2 * rows, 2 * columns))
+        self.cell = 1 / self.grid.intrinsics[0]  # radians
+        self.cells = _coordinates(rows, columns)
+        self._pixels = _coordinates(2 * rows, 2 * columns)
+        down, across = rows // _LATTICE, columns // _LATTICE
+        self._lattice = (_coordinates(down, across) + 0.5) * (columns / across, rows / down) - 0.5
+        self._rays = self.grid.rays(self._lattice)
+
+    @cached_property
+    def forward(self) -> np.ndarray:
+        """Each cell's depth along the optical axis, as a share of its range."""
+        along = self._rays[:, 2].reshape(self._lattice.shape[:2])
+        return resized(along.astype(np.float32), self.grid.shape)
+
+    def flow(self, moved: Egomotion, nearness: float) -> np.ndarray:
+        """Return, on a coarse lattice, the way back to where still things lay before a movement."""
+        back = self.grid.pixels(moved.undone().moved(self._rays, nearness))
+        return (back.reshape(self._lattice.shape) - self._lattice).astype(np.float32)
+
+    def warped(
+        self, image: np.ndarray, flow: np.ndarray, behind: np.ndarray, smooth: bool = True
+    ) -> np.ndarray:
+        """Carry a grid or a small frame along a flow; `behind` shows where it does not reach."""
+        scale = len(image) // len(self.cells)
+        base = self.cells if scale == 1 else self._pixels
+        source = cv2.scaleAdd(resized(flow, image.shape), scale, base)
+        method = cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST
+        return cv2.remap(image, source, None, method, behind.copy(), cv2.BORDER_TRANSPARENT)  # type: ignore[call-overload]
+
+    def locate(self, rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the flat index of each ray's cell, and whether the ray is in view at all."""
+        pixels = self.grid.pixels(rays)
+        cells = (pixels + 0.5).clip(0, (self.grid.width - 1, self.grid.height - 1)).astype(int)
+        # Far out of view a lens model can fold back into the image.
+        inside = (np.abs(pixels - cells).max(1) < 0.51) & (rays[:, 2] >= self._widest)
+        return cells[:, 1] * self.grid.width + cells[:, 0], inside
+
+    @cached_property
+    def _widest(self) -> float:
+        corners = np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * self.grid.shape[::-1] - 0.5
+        return self.grid.rays(corners)[:, 2].min() - 0.01
+
+
+def _coordinates(height: int, width: int) -> np.ndarray:
+    return np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
