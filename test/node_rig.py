@@ -6,7 +6,7 @@ import numpy as np
 from geometry_msgs.msg import PointStamped
 from rclpy.time import Time
 from scenes import discs, wall
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import Image, PointCloud2
 from std_msgs.msg import Header
 
 from saliency_ros.nodes.ros.messages import image_message
@@ -28,6 +28,7 @@ class Rig:
         for name in (*outputs.POINT_TOPICS, *(f"saliency/{image}" for image in images)):
             sent = PointStamped if name in outputs.POINT_TOPICS else Image
             probe.listen(sent, name, self.seen[name.removeprefix("saliency/")].append)
+        probe.listen(PointCloud2, outputs.TARGETS_TOPIC, self.seen["targets"].append)
         self.node = probe.start("saliency", *arguments, **options)
         probe.until(lambda: "saliency" in probe.status and self.camera.get_subscription_count())
         probe.wait(0.3)

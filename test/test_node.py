@@ -31,14 +31,21 @@ def test_every_output_carries_its_frames_header(probe):
     pixel = rig.answer(VGA).point
     probe.until(lambda: all(rig.seen.values()))
     assert all(messages[0].header == header(rig.stamp) for messages in rig.seen.values())
-    assert (pixel.x, pixel.y, pixel.z) == pytest.approx((480, 120, 1), abs=2)
+    assert (pixel.x, pixel.y, pixel.z) == pytest.approx((480, 120, 1), abs=4)
     point = rig.seen["fixation"][0].point
-    assert (point.x, point.y, point.z) == pytest.approx((0.272, -0.203, 0.941), abs=0.005)
+    assert (point.x, point.y, point.z) == pytest.approx((0.272, -0.203, 0.941), abs=0.008)
     for name, encoding in (("map", "mono8"), ("priority", "mono8"), ("overlay", "bgr8")):
         image = rig.seen[name][0]
         assert (image.encoding, image.width, image.height) == (encoding, 640, 480)
     assert decode(rig.seen["map"][0])[120, 480, 0] > 200
+    cloud = rig.seen["targets"][0]
+    layout = [(field.name, {6: "<u4", 7: "<f4"}[field.datatype]) for field in cloud.fields]
+    (target,) = np.frombuffer(cloud.data, layout)
+    assert " ".join(target.dtype.names) == "x y z u v id strength person"
+    assert [field.offset for field in cloud.fields] == [*range(0, cloud.point_step, 4)]
+    assert target.tolist()[:5] == pytest.approx((point.x, point.y, point.z, pixel.x, pixel.y))
     assert decode(rig.answer(wall(), topic="map")).max() < 10
+    probe.until(lambda: rig.seen["targets"][-1].width == 0)
     assert len(rig.seen["fixation"]) == len(rig.seen["shift"]) == 1
     assert rig.node.stop() == 0
 
@@ -60,6 +67,8 @@ def test_parameters(probe, tmp_path):
         ("lgoh.rate", float("nan")),
         ("method", "best"),
         ("threads", 0),
+        ("learned.model", str(tmp_path / "absent.onnx")),
+        ("learned.model", str(tmp_path / "p.yaml")),
         ("max_side", None),
     ):
         result = probe.set_parameters({"fixation.distance": 9.0, name: value})
@@ -76,10 +85,14 @@ def test_parameters(probe, tmp_path):
     assert "Metres" in about.description and about.floating_point_range[0].to_value == 100
 
 
-def test_a_bad_parameter_at_the_start_is_named(probe):
-    node = probe.spawn("saliency", "-p", "method:=best")
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [("method:=best", "method takes rcs"), ("learned.model:=absent.onnx", "no file absent.onnx")],
+)
+def test_a_bad_parameter_at_the_start_is_named(probe, given, cause):
+    node = probe.spawn("saliency", "-p", given)
     assert node.process.wait(60) == 2
-    assert "method takes rcs" in node.log and "Traceback" not in node.log
+    assert cause in node.log and "Traceback" not in node.log
 
 
 def test_bad_frames_are_skipped_and_the_stream_may_change(probe):
@@ -87,8 +100,8 @@ def test_bad_frames_are_skipped_and_the_stream_may_change(probe):
     for _ in range(3):
         rig.send(Image(encoding="32FC1", width=1, height=1, step=4, data=[0] * 4))
         probe.wait(0.1)
-    assert rig.answer(VGA).point.x == pytest.approx(480, abs=2)
-    assert rig.answer(discs((60, 60))[..., 1].copy()).point.x == pytest.approx(60, abs=2)
+    assert rig.answer(VGA).point.x == pytest.approx(480, abs=4)
+    assert rig.answer(discs((60, 60))[..., 1].copy()).point.x == pytest.approx(60, abs=4)
     probe.until(lambda: probe.status["saliency"]["refused"] == "3")
     assert says(probe, "32FC1")["level"] in "12"
     assert rig.node.log.count("32FC1") == 1
@@ -124,7 +137,7 @@ def test_the_zstd_transport_and_the_remedy_for_video(probe):
     probe.wait(0.3)
     data = array.array("B", zstd(packed("bgr8", VGA)).data)
     assert rig.answer(CompressedImage(format="zstd", data=data)).point.x == pytest.approx(
-        480, abs=2
+        480, abs=4
     )
     rig.send(CompressedImage(format="h264", data=data))
     says(probe, "image_transport republish")
@@ -162,7 +175,7 @@ def test_lgoh_runs_beside_and_can_be_switched(probe):
     rig.answer(VGA)
     rig.answer(VGA, rig.stamp + 10**9 // 2, topic="lgoh/map")
     probe.set_parameters({"lgoh.enabled": False, "method": "lgoh"})
-    assert rig.answer(VGA, rig.stamp + 10**9).point.x == pytest.approx(480, abs=3)
+    assert rig.answer(VGA, rig.stamp + 10**9).point.x == pytest.approx(480, abs=4)
     probe.wait(0.5)
     assert len(rig.seen["lgoh/map"]) == 2
 

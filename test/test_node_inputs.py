@@ -13,7 +13,7 @@ from messages import compressed_depth
 from node_rig import VGA, Rig, header, says
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import deserialize_message, serialize_message
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2
 from std_msgs.msg import Header
 
 from saliency_ros.bench.companions import (
@@ -54,6 +54,11 @@ def holds(words):
     return lambda status: words in status["message"]
 
 
+def looks_along(rig, ray):
+    point = np.array(places(rig.seen["fixation"][-1]))
+    return point @ ray > 0.999 * np.linalg.norm(point)
+
+
 def own_tf(probe):
     """/tf is global, and other tests may be running."""
     return ("-r", f"/tf:={probe.namespace}/tf", "-r", f"/tf_static:={probe.namespace}/tf_static")
@@ -70,6 +75,7 @@ def test_depth_is_read_raw_or_compressed_and_its_faults_are_named(probe):
         grows(rig, "with_depth"),
         lambda stamp: packed.publish(CompressedImage(header=header(stamp), **fields)),
     )
+    assert places(rig.answer(VGA, topic="fixation"))[2] == pytest.approx(2, abs=0.02)
     play_until(rig, holds("depth is late"))
     raw = probe.publisher(Image, "aligned")
     other = depth_message(TWO_METRES, Header(frame_id="infrared"))
@@ -93,6 +99,14 @@ def test_tf_is_read_only_while_a_fixed_frame_is_set_and_its_faults_are_named(pro
         moving.publish(tf_message([("odom", "base", stamp, rigid)]))
 
     play_until(rig, grows(rig, "with_pose"), send)
+    requests = probe.publisher(PointStamped, "saliency/look_at")
+
+    def ask(stamp):
+        send(stamp, (1, 0, 0, 0, 0, 0, 1))
+        requests.publish(point_message((-1, 0, -2), Header(frame_id="odom")))
+
+    behind = np.array([-1, 0, -1]) / math.sqrt(2)
+    play_until(rig, lambda _: looks_along(rig, behind), ask)
     play_until(rig, holds("s late"))
     play_until(rig, holds("unit quaternion"), lambda stamp: send(stamp, (0,) * 7))
     probe.set_parameters({"fixed_frame": ""})
@@ -115,10 +129,12 @@ def test_a_flood_of_transforms_is_cut_down_and_the_cameras_own_gets_through(prob
     assert probe.status["saliency"]["failures"] == "0"
 
 
-def test_requests_that_cannot_be_followed_are_named(probe):
+def test_a_request_is_followed_or_else_named(probe):
     requests = probe.publisher(PointStamped, "saliency/look_at")
     rig = Rig(probe)
     probe.until(requests.get_subscription_count)
+    left = point_message((-0.6, 0, 0.8), header(0))
+    play_until(rig, lambda _: looks_along(rig, (-0.6, 0, 0.8)), lambda _: requests.publish(left))
     requests.publish(point_message((1, math.nan, 1), header(0)))
     assert "saliency/look_at" in says(probe, "must be finite")["message"]
     requests.publish(point_message((1, 0, 1), Header(frame_id="moon")))
@@ -126,10 +142,16 @@ def test_requests_that_cannot_be_followed_are_named(probe):
 
 
 @needs_vision
-def test_another_cameras_detections_are_named(probe):
+def test_a_detection_is_looked_at_unless_it_is_another_cameras(probe):
     detections = probe.publisher(Detection2DArray, "saliency/detections")
     rear = detections_message([(9, 9, 4, 4)], Header(frame_id="rear"))
-    play_until(Rig(probe), holds("detections in 'rear'"), lambda _: detections.publish(rear))
+    rig = Rig(probe)
+    play_until(rig, holds("detections in 'rear'"), lambda _: detections.publish(rear))
+    play_until(
+        rig,
+        lambda _: math.dist(places(rig.seen["fixation_pixel"][-1])[:2], (100, 300)) < 30,
+        lambda _: detections.publish(detections_message([(100, 300, 60, 60)], header(rig.stamp))),
+    )
 
 
 def test_without_tf2_msgs_and_vision_msgs_it_runs_and_says_what_matters(probe):
@@ -176,8 +198,13 @@ def test_a_walk_gives_the_same_points_live_and_in_saliency_run(probe, saliency, 
     code, output = saliency("run", bag, *options, "--out", tmp_path / "out")
     assert code == 0, output
     with AnyReader([tmp_path / "out/topics"]) as saved:
-        links = [link for link in saved.connections if link.topic == "/saliency/fixation"]
-        expected = [deserialize_message(bytes(m), PointStamped) for *_, m in saved.messages(links)]
+        expected = {
+            name: [
+                deserialize_message(bytes(message), kind)
+                for *_, message in saved.messages(saved.topics[f"/saliency/{name}"].connections)
+            ]
+            for name, kind in (("fixation", PointStamped), ("targets", PointCloud2))
+        }
 
     kinds = {"camera_info": CameraInfo, "tf": TFMessage, "depth": Image}
     publishers = {topic: probe.publisher(kind, topic) for topic, kind in kinds.items()}
@@ -198,5 +225,16 @@ def test_a_walk_gives_the_same_points_live_and_in_saliency_run(probe, saliency, 
 
     probe.until(all_connected)
     play(records)  # its stamps go back, so attention starts afresh
-    probe.until(lambda: rig.seen["fixation"][-1].header == expected[-1].header)
-    assert len(expected) > 50 and rig.seen["fixation"][-len(expected) :] == expected
+    for name, messages in expected.items():
+        probe.until(lambda name=name: len(rig.seen[name]) >= len(expected[name]))
+        probe.until(lambda name=name: rig.seen[name][-1].header == expected[name][-1].header)
+        live = rig.seen[name][-len(messages) :]
+        assert len(messages) > 50 and [*map(places, live)] == [*map(places, messages)]
+    assert len({round(math.hypot(*places(message)), 2) for message in expected["fixation"]}) > 5
+
+
+def places(message):
+    """A cloud's ids are left out, since they count on after a loop."""
+    if isinstance(message, PointStamped):
+        return [message.point.x, message.point.y, message.point.z]
+    return np.frombuffer(message.data, "<f4").reshape(-1, 8)[:, :5].tolist()

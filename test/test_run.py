@@ -114,6 +114,9 @@ def test_maps_and_bag_on_request(run, tmp_path):
         )
         link, _, data = next(reader.messages(reader.topics["/saliency/fixation_pixel"].connections))
         message = reader.deserialize(data, link.msgtype)
+        link, _, data = next(reader.messages(reader.topics["/saliency/targets"].connections))
+        cloud = reader.deserialize(data, link.msgtype)
+    assert cloud.data.view("<f4")[3] == pytest.approx(message.point.x) and cloud.width > 0
     assert (message.header.frame_id, f"{message.point.x:.2f}") == ("eye", rows[0]["u"])
     shutil.copy(out / "params.yaml", tmp_path)
     (out / "maps/mine.txt").write_text("kept")

@@ -70,6 +70,10 @@ def run(name: str) -> NoReturn:
 
     while not signalled:
         spin(0.1)
+        if cause := getattr(node, "cannot_start", ""):
+            print(f"{name}: cannot start: {cause}", file=sys.stderr)
+            node.destroy_node()
+            _exit(2)
     deadline = time.monotonic() + _WIND_DOWN
     while hasattr(node, "wind_down") and not node.wind_down() and time.monotonic() < deadline:
         spin(0.02)

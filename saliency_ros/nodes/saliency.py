@@ -1,40 +1,42 @@
 """The saliency node. One thread takes messages, one works, and the executor answers services."""
 
 import time
+import traceback
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from geometry_msgs.msg import PointStamped
 from rclpy.node import Node
-from rclpy.qos import QoSProfile
-from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from saliency_ros.attention.pipeline import Pipeline, warm_up
 from saliency_ros.attention.result import Result
+from saliency_ros.base.allocator import settle_memory
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.jit import compiled_kernels
 from saliency_ros.frames.depth import warm_up_depth
+from saliency_ros.maps import network
 from saliency_ros.nodes import READY
 from saliency_ros.nodes.ros.camera_input import CameraInput
 from saliency_ros.nodes.ros.depth_input import DepthInput
 from saliency_ros.nodes.ros.diagnostics import Diagnostics, Trouble, steady_timer
 from saliency_ros.nodes.ros.health import SILENCE, Health
 from saliency_ros.nodes.ros.intake import Intake
-from saliency_ros.nodes.ros.matching import overridable
-from saliency_ros.nodes.ros.messages import image_message, point_message
+from saliency_ros.nodes.ros.output_topics import OutputTopics
 from saliency_ros.nodes.ros.settings import LiveSettings
 from saliency_ros.nodes.ros.steering_input import SteeringInput
 from saliency_ros.nodes.ros.tf_input import TfInput
 from saliency_ros.nodes.ros.worker import NewestWorker
 from saliency_ros.parameters.settings import Settings
-from saliency_ros.results import outputs
-from saliency_ros.results.overlay import Overlay
 
 
 class _Arrival(NamedTuple):
     message: Any
     time: float
+
+
+def _check_model(settings: Settings) -> None:
+    if settings.learned.model:
+        network.load(settings.learned.model, settings.threads)
 
 
 class SaliencyNode(Node):
@@ -45,14 +47,10 @@ class SaliencyNode(Node):
         self._worker = NewestWorker("saliency", self._process, self._failed)
         self._slow_worker = NewestWorker("slow maps", self._publish_slow_maps, self._failed)
         self._intake = intake = Intake(self)
-        self._settings = LiveSettings(self, Settings())
-        self._pipeline, self._overlay, self._health = Pipeline(), Overlay(), Health()
+        self._settings = LiveSettings(self, Settings(), _check_model)
+        self._pipeline, self._outputs, self._health = Pipeline(), OutputTopics(self), Health()
         self._warm, self._camera_source = False, "none yet"
-        self._outputs = {
-            topic: self._advertise(PointStamped, topic, 10) for topic in outputs.POINT_TOPICS
-        }
-        for topic in (*outputs.IMAGE_TOPICS, *outputs.SLOW_TOPICS.values()):
-            self._outputs[topic] = self._advertise(Image, topic, 2)
+        self.cannot_start = ""  # why the warm-up has failed, which ends the process
         self._diagnostics = Diagnostics(self, self._report)
         self._camera = CameraInput(intake, self._settings.value.image_transport, self._on_frame)
         self._depth = DepthInput(intake, self._camera.inbox.add_depth)
@@ -68,12 +66,6 @@ class SaliencyNode(Node):
         self._worker.close()
         self._slow_worker.close()
         super().destroy_node()
-
-    def _advertise(self, kind: Any, topic: str, depth: int) -> Any:
-        options = overridable(self, topic, "publisher")
-        return self.create_publisher(
-            kind, topic, QoSProfile(depth=depth), qos_overriding_options=options
-        )
 
     def _poll(self) -> None:
         settings = self._settings.value
@@ -102,14 +94,10 @@ class SaliencyNode(Node):
             self._health.count("refused")
             self._complain(Trouble("refused", f"refused a frame on {camera.images.topic}: {error}"))
             return
-        for topic, point in outputs.points(result, settings).items():
-            self._outputs[topic].publish(point_message(point, message.header))
+        self._outputs.publish_fixation(result, message.header)
         self._health.processed(time.monotonic() - arrival.time)
         self._health.count("fixations", result.fixation is not None)
-        self._overlay.follow(result)
-        for topic, make in outputs.images(result, self._overlay).items():
-            if self._outputs[topic].get_subscription_count():
-                self._outputs[topic].publish(image_message(make(), message.header))
+        self._outputs.publish_the_rest(result, message.header)
         if result.slow_maps:
             self._slow_worker.submit((result, message.header))
         self._health.count("with_depth", frame.depth is not None)
@@ -117,22 +105,24 @@ class SaliencyNode(Node):
         self._camera_source = "CameraInfo" if frame.camera else "camera.horizontal_fov"
         for kind, text in frame.notes.items():
             self._complain(Trouble(kind, text))
+        self._pipeline.idle()
 
     def _publish_slow_maps(self, job: tuple[Result, Header]) -> None:
         result, header = job
-        for method, make in result.slow_maps.items():
-            publisher = self._outputs[outputs.SLOW_TOPICS[method]]
-            if publisher.get_subscription_count():
-                publisher.publish(image_message(make(), header))
-                self._health.count(method)
+        for method in result.slow_maps:
+            self._health.count(method, self._outputs.publish_slow_map(method, result, header))
 
     def _warm_up(self) -> None:
         try:
             warm_up(self._settings.value)
             if self._depth.compressed:
                 warm_up_depth()
-        finally:  # if it failed, frames fail too, and each of those is reported
-            self._warm = True
+        except Exception as error:
+            known = isinstance(error, InputError)
+            self.cannot_start = str(error) if known else traceback.format_exc()
+            return
+        settle_memory()
+        self._warm = True
         print(READY, flush=True)  # not logged, since replay.launch.py waits for it at any log level
 
     def _failed(self, trace: str) -> None:
@@ -150,7 +140,10 @@ class SaliencyNode(Node):
             text = "compiling kernels, which only the first start needs"
             troubles.insert(0, Trouble("cold", text))
         elif (seconds := self._worker.busy_for()) > SILENCE:
-            text = f"one frame has taken {seconds:.0f} s: choose a faster method or lower max_side"
+            text = (
+                f"one frame has taken {seconds:.0f} s: unless a method is being compiled for its "
+                "first use, choose a faster one or lower max_side"
+            )
             troubles.insert(0, Trouble("slow", text, error=True))
         troubles += self._steering.troubles()
         if figures["received"]:

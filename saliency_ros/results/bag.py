@@ -9,6 +9,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from rosbags.typesys import Stores, get_typestore
 
 from saliency_ros.attention.result import Result
+from saliency_ros.results.cloud import cloud_fields
 from saliency_ros.results.folder import OutputFolder
 
 NAME = "topics"
@@ -42,6 +43,13 @@ class TopicBag:
         """Record a PointStamped."""
         xyz = self._new("geometry_msgs/msg/Point", *point)
         self._write(topic, self._new("geometry_msgs/msg/PointStamped", self._header, xyz))
+
+    def add_cloud(self, topic: str, points: np.ndarray) -> None:
+        """Record a structured array as a PointCloud2."""
+        types = self._store.types
+        fields = cloud_fields(points, types["sensor_msgs/msg/PointField"])
+        fields.update(header=self._header, data=points.view(np.uint8))
+        self._write(topic, types["sensor_msgs/msg/PointCloud2"](**fields))
 
     def add_image(self, topic: str, image: np.ndarray) -> None:
         """Record 8-bit grey or BGR."""

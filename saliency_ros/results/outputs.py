@@ -9,6 +9,7 @@ from saliency_ros.parameters.settings import Settings
 from saliency_ros.results.overlay import Overlay
 
 POINT_TOPICS = ("saliency/fixation", "saliency/fixation_pixel", "saliency/shift")
+TARGETS_TOPIC = "saliency/targets"
 IMAGE_TOPICS = ("saliency/map", "saliency/priority", "saliency/overlay")
 SLOW_TOPICS = {"lgoh": "saliency/lgoh/map"}  # by method
 # Every field has four bytes, so that each is aligned.

@@ -72,6 +72,7 @@ class Recorder:
             self._bag.begin(result)
             for topic, point in outputs.points(result, self._settings).items():
                 self._bag.add_point(topic, point)
+            self._bag.add_cloud(outputs.TARGETS_TOPIC, outputs.targets(result, self._settings))
             for topic, make in outputs.images(result, self._overlay).items():
                 self._bag.add_image(topic, make())
             for method, make in result.slow_maps.items():

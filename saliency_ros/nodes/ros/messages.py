@@ -1,5 +1,6 @@
 """Arrays and points as messages."""
 
+import array
 from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 import numpy as np
 from cv_bridge import CvBridge
 from geometry_msgs.msg import Point, PointStamped
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import Image, PointCloud2, PointField
 from std_msgs.msg import Header
+
+from saliency_ros.results.cloud import cloud_fields
 
 _BRIDGE = CvBridge()
 
@@ -21,11 +24,11 @@ def optional_message(package: str, name: str) -> Any:
         return None
 
 
-def image_message(array: np.ndarray, header: Header) -> Image:
+def image_message(pixels: np.ndarray, header: Header) -> Image:
     """Wrap 8-bit grey or BGR."""
     # Naming the encoding would call cv_bridge's compiled part, which is tied to one NumPy.
-    message = _BRIDGE.cv2_to_imgmsg(array, "passthrough")
-    message.encoding, message.header = "mono8" if array.ndim == 2 else "bgr8", header
+    message = _BRIDGE.cv2_to_imgmsg(pixels, "passthrough")
+    message.encoding, message.header = "mono8" if pixels.ndim == 2 else "bgr8", header
     return message
 
 
@@ -33,3 +36,9 @@ def point_message(point: Iterable[float], header: Header) -> PointStamped:
     """Wrap (x, y, z)."""
     x, y, z = map(float, point)
     return PointStamped(header=header, point=Point(x=x, y=y, z=z))
+
+
+def cloud_message(points: np.ndarray, header: Header) -> PointCloud2:
+    """Wrap a structured array."""
+    data = array.array("B", points.tobytes())
+    return PointCloud2(header=header, data=data, **cloud_fields(points, PointField))
