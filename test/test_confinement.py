@@ -14,6 +14,12 @@ def test_nothing_in_a_robots_shell_reaches_out(monkeypatch):
         "ROS_DISCOVERY_SERVER": "robot.invalid:11811",
         "CYCLONEDDS_URI": "robot.xml",
         "FASTRTPS_DEFAULT_PROFILES_FILE": "robot.xml",
+        "FASTDDS_ENVIRONMENT_FILE": "robot.json",
+        "ROS2_EASY_MODE": "robot.invalid",
+        "ROS_SUPER_CLIENT": "TRUE",
+        "ZENOH_CONFIG_OVERRIDE": 'connect/endpoints=["tcp/robot.invalid:7447"]',
+        "ZENOH_ROUTER_CONFIG_URI": "robot.json5",
+        "ZENOH_SESSION_CONFIG_URI": "robot.json5",
         "RMW_IMPLEMENTATION": "rmw_zenoh_cpp",
     }
     domain = os.environ["ROS_DOMAIN_ID"]

@@ -31,14 +31,14 @@ def test_a_small_buffer_gets_spare_ports(monkeypatch):
 def test_a_users_profile_is_left_alone(monkeypatch, name):
     monkeypatch.setenv(name, "mine.xml")
     before = dict(os.environ)
-    with dds.large_frames():
+    with dds.large_frames("rmw_fastrtps_cpp"):
         assert dict(os.environ) == before
 
 
 def test_our_own_profile_is_not_taken_for_the_users():
     pytest.importorskip("rclpy")
     before = dict(os.environ)
-    with dds.large_frames():
+    with dds.large_frames("rmw_fastrtps_cpp"):
         assert len(os.environ) == len(before) + 1
         assert dds.users_profile() is None
     assert dict(os.environ) == before
@@ -54,3 +54,45 @@ def test_only_dead_segments_of_our_size_are_freed(tmp_path):
         fcntl.flock(lock, fcntl.LOCK_EX)
         dds.free_dead_segments(tmp_path)
     assert {path.name.split("_")[1] for path in tmp_path.iterdir()} == {"alive", "small"}
+
+
+@pytest.mark.parametrize("rmw", ["rmw_cyclonedds_cpp", "rmw_zenoh_cpp"])
+def test_fast_dds_is_left_alone_under_another_middleware(monkeypatch, rmw):
+    monkeypatch.setattr(dds, "free_dead_segments", lambda: pytest.fail("it freed segments"))
+    before = dict(os.environ)
+    with dds.large_frames(rmw):
+        assert set(os.environ) - set(before) == ({"CYCLONEDDS_URI"} if "cyclone" in rmw else set())
+    assert dict(os.environ) == before
+
+
+INTERFACE = '<General><Interfaces><NetworkInterface name="lo"/></Interfaces></General>'
+BUFFER = '<Internal><SocketReceiveBufferSize min="2MB"/></Internal>'
+
+
+@pytest.mark.parametrize("form", ["{xml}", "{path}", "file://{path}", INTERFACE + ", {path},"])
+@pytest.mark.parametrize(
+    ("xml", "has_buffer"), [(INTERFACE, False), (BUFFER, True), (f"<!-- {BUFFER} -->", False)]
+)
+def test_cyclone_gets_a_buffer_unless_the_user_has_set_one(
+    monkeypatch, tmp_path, form, xml, has_buffer
+):
+    (tmp_path / "my robot.xml").write_text(xml)
+    given = form.format(xml=xml, path=tmp_path / "my robot.xml")
+    monkeypatch.setenv("CYCLONEDDS_URI", given)
+    with dds.large_frames("rmw_cyclonedds_cpp"):
+        ours = os.environ["CYCLONEDDS_URI"].removesuffix(given)
+    assert os.environ["CYCLONEDDS_URI"] == given
+    assert bool(ours) != has_buffer
+    assert ("SocketReceiveBufferSize" in dds.remedy_for_loss("rmw_cyclonedds_cpp")) == has_buffer
+    if ours:
+        size = ET.fromstring(ours.removesuffix(",")).find(".//SocketReceiveBufferSize")
+        assert size.attrib == {"max": f"{dds.receive_buffer()} B"}
+
+
+def test_the_remedy_is_for_the_middleware_in_use(monkeypatch):
+    assert "rmem_max" in dds.remedy_for_loss("rmw_fastrtps_cpp")
+    monkeypatch.setenv("FASTDDS_DEFAULT_PROFILES_FILE", "mine.xml")
+    assert "FASTDDS_DEFAULT_PROFILES_FILE" in dds.remedy_for_loss("rmw_fastrtps_cpp")
+    for rmw, named in (("cyclonedds", "Cyclone"), ("zenoh", "Zenoh"), ("other", "rmw_other")):
+        remedy = dds.remedy_for_loss(f"rmw_{rmw}_cpp")
+        assert named in remedy and "FAST" not in remedy.upper()

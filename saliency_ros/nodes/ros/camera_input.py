@@ -72,9 +72,7 @@ class CameraInput:
         remedy = "set image_transport:=compressed"
         if self.images.qos.reliability == ReliabilityPolicy.BEST_EFFORT:
             remedy += ", or make the camera reliable"
-        if profile := dds.users_profile():
-            return f"{remedy}, or enlarge the buffers in your DDS profile ({profile})"
-        return f"{remedy}, or run `sudo sysctl -w net.core.rmem_max=67108864` and restart this node"
+        return f"{remedy}, or {dds.remedy_for_loss(dds.middleware())}"
 
     def _why_no_publisher(self) -> str:
         topic = self.images.topic

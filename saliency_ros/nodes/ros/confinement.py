@@ -4,15 +4,21 @@ import os
 import random
 from functools import cache
 
-from saliency_ros.nodes.ros.dds import USER_VARIABLES
+from saliency_ros.nodes.ros.dds import CYCLONE_VARIABLE, USER_VARIABLES
 
 _REACHING_OUT = (
     *USER_VARIABLES,
     "FASTDDS_ENVIRONMENT_FILE",
     "ROS_STATIC_PEERS",
     "ROS_DISCOVERY_SERVER",
-    "CYCLONEDDS_URI",
+    "ROS_SUPER_CLIENT",
+    "ROS2_EASY_MODE",  # Fast DDS then contacts another host, whatever the discovery range
+    CYCLONE_VARIABLE,
+    "ZENOH_CONFIG_OVERRIDE",
+    "ZENOH_ROUTER_CONFIG_URI",
+    "ZENOH_SESSION_CONFIG_URI",
 )
+_CONFINABLE = ("rmw_fastrtps", "rmw_cyclonedds")  # Zenoh's reach, for one, is its router's
 
 
 def localhost_only() -> dict[str, str | None]:
@@ -22,7 +28,7 @@ def localhost_only() -> dict[str, str | None]:
     changes["SKIP_DEFAULT_XML_FILE"] = "1"
     if os.environ.get("ROS_DISTRO") == "humble":
         changes["ROS_LOCALHOST_ONLY"] = "1"
-    if "zenoh" in os.environ.get("RMW_IMPLEMENTATION", ""):  # its router decides the reach
+    if not os.environ.get("RMW_IMPLEMENTATION", "").startswith(_CONFINABLE):
         changes["RMW_IMPLEMENTATION"] = None
     return changes
 

@@ -1,4 +1,7 @@
-"""The Fast DDS profile that lets large frames through.
+"""The settings that let large frames through Fast DDS and Cyclone DDS.
+
+Cyclone DDS asks for a receive buffer of 1 MiB whatever the system allows, so it is told to ask for
+more. Any other middleware is left alone.
 
 Fast DDS's default shared-memory segment is smaller than a VGA frame, so a best-effort image is
 overwritten before it is read. The segment belongs to the sender, out of our reach. The profile
@@ -14,6 +17,7 @@ dropped there comes again only with the client's next heartbeat, up to 3 s later
 import contextlib
 import fcntl
 import os
+import re
 import socket
 import tempfile
 import time
@@ -26,6 +30,13 @@ BUFFER_VARIABLE = "SALIENCY_ROS_RECEIVE_BUFFER"  # asks for less than the system
 
 _PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 USER_VARIABLES = (*_PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS")
+CYCLONE_VARIABLE = "CYCLONEDDS_URI"
+# `max` is a wish. With `min`, Cyclone DDS would refuse to start where the system allows less.
+_CYCLONE_BUFFER = (
+    '<CycloneDDS><Domain id="any"><Internal><SocketReceiveBufferSize max="{} B"/></Internal>'
+    "</Domain></CycloneDDS>"
+)
+_SYSCTL = "run `sudo sysctl -w net.core.rmem_max=67108864` and restart this node"
 _SEGMENT = 32 * 2**20  # bytes
 _OURS = "saliency_dds_"  # in the name of our own profile
 _USER_FILES = ("DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml")
@@ -76,6 +87,42 @@ def users_profile() -> str | None:
     return found[0] if found else None
 
 
+def middleware() -> str:
+    """Name the RMW implementation in use, which may be a default that no variable shows."""
+    from rclpy.utilities import get_rmw_implementation_identifier
+
+    return get_rmw_implementation_identifier()
+
+
+def users_cyclone_buffer() -> bool:
+    """Tell whether the user's Cyclone DDS configuration sets the buffer, or cannot be read.
+
+    Most only choose a network interface. The variable lists files and XML, with commas between.
+    """
+    texts = [given := os.environ.get(CYCLONE_VARIABLE, "")]
+    try:
+        for name in re.findall(r"[^,\s][^,]*", re.sub(r"<.*>", "", given, flags=re.DOTALL)):
+            texts.append(Path(name.strip().removeprefix("file://")).read_text(errors="replace"))
+    except OSError:
+        return True
+    uncommented = re.sub(r"<!--.*?-->", "", "".join(texts), flags=re.DOTALL)
+    return "receivebuffersize" in uncommented.lower()
+
+
+def remedy_for_loss(rmw: str) -> str:
+    """Say which setting of this middleware lets more large frames through."""
+    if "fastrtps" in rmw:
+        own = users_profile()
+        return f"enlarge the buffers in your Fast DDS profile ({own})" if own else _SYSCTL
+    if "cyclonedds" in rmw:
+        if users_cyclone_buffer():
+            return f"raise SocketReceiveBufferSize in {CYCLONE_VARIABLE}, and then {_SYSCTL}"
+        return f"give Cyclone DDS a larger buffer: {_SYSCTL}"
+    if "zenoh" in rmw:
+        return "enlarge the queues of the camera's Zenoh session (ZENOH_SESSION_CONFIG_URI)"
+    return f"enlarge the receive buffers of {rmw}"
+
+
 def receive_buffer() -> int:
     """Return the bytes of UDP receive buffer to ask for, which Linux will grant."""
     wanted = int(os.environ.get(BUFFER_VARIABLE) or 64 * 2**20)
@@ -118,19 +165,31 @@ def free_dead_segments(folder: Path = Path("/dev/shm")) -> None:
 
 
 @contextlib.contextmanager
-def large_frames() -> Iterator[None]:
-    """Apply the profile to the first node made inside this block, unless the user has one."""
-    if users_profile():
+def large_frames(rmw: str | None = None) -> Iterator[None]:
+    """Configure the middleware for the first node made inside this block, unless the user has."""
+    rmw = rmw or middleware()
+    with contextlib.ExitStack() as stack:
+        if "cyclonedds" in rmw and not users_cyclone_buffer():
+            parts = _CYCLONE_BUFFER.format(receive_buffer()), os.environ.get(CYCLONE_VARIABLE)
+            stack.enter_context(_variable(CYCLONE_VARIABLE, ",".join(filter(None, parts))))
+        elif "fastrtps" in rmw and not users_profile():
+            free_dead_segments()
+            file = stack.enter_context(
+                tempfile.NamedTemporaryFile("w", prefix=_OURS, suffix=".xml")
+            )
+            file.write(profile())
+            file.flush()
+            # Kilted (rclpy 9) has Fast DDS 3, which renamed the variable and warns of the old name.
+            name = _PROFILE_VARIABLES[int(version("rclpy").split(".")[0]) < 9]
+            stack.enter_context(_variable(name, file.name))
         yield
-        return
-    free_dead_segments()
-    # Kilted (rclpy 9) has Fast DDS 3, which renamed the variable and warns of the old name.
-    variable = _PROFILE_VARIABLES[int(version("rclpy").split(".")[0]) < 9]
-    with tempfile.NamedTemporaryFile("w", prefix=_OURS, suffix=".xml") as file:
-        file.write(profile())
-        file.flush()
-        os.environ[variable] = file.name
-        try:
-            yield
-        finally:
-            del os.environ[variable]
+
+
+@contextlib.contextmanager
+def _variable(name: str, value: str) -> Iterator[None]:
+    before, os.environ[name] = os.environ.get(name), value
+    try:
+        yield
+    finally:
+        del os.environ[name]
+        os.environ.update({} if before is None else {name: before})
