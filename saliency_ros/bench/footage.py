@@ -8,7 +8,6 @@ import numpy as np
 
 from saliency_ros.base.resize import resized
 from saliency_ros.head.gaze import Move
-from saliency_ros.recordings.sources import open_source
 from saliency_ros.simulation.head import Head
 from saliency_ros.simulation.scene import drawn_scene
 
@@ -22,6 +21,9 @@ _FRAMES = 100
 def footage(path: Path | None) -> Frames:
     """Return 640×480 frames that run forwards and back, so that they can loop without a cut."""
     if path:
+        # The nodes' tests import this module in workspaces that lack the readers' libraries.
+        from saliency_ros.recordings.sources import open_source
+
         with ExitStack() as stack:
             items = itertools.islice(open_source(path, stack).items, _FRAMES)
             frames = [resized(item.load().bgr, VGA) for item in items]
