@@ -13,7 +13,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        distro: [humble, jazzy, kilted]
+        include:
+          - {distro: humble, pip: 'onnxruntime zstandard numpy<1.22'}
+          - {distro: jazzy, pip: 'numba onnxruntime zstandard numpy<2 coverage>=7.6'}
+          - {distro: kilted, pip: 'numba onnxruntime zstandard numpy<2 coverage>=7.6'}
+          - {distro: lyrical, pip: 'numba onnxruntime zstandard'}
     runs-on: ubuntu-latest
     timeout-minutes: 30
     container:
@@ -30,12 +34,14 @@ jobs:
         run: |
           apt-get update
           rosdep update --rosdistro "$ROS_DISTRO"
-          rosdep install --from-paths src --ignore-src -y
-      - name: Install numba beside the system's NumPy
-        if: matrix.distro != 'humble'
+          rosdep install --from-paths src --ignore-src -y --skip-keys python3-onnxruntime-pip
+      - name: Install what comes from pip, beside the system's NumPy
+        env:
+          PIP_BREAK_SYSTEM_PACKAGES: 1
+          PACKAGES: ${{ matrix.pip }}
         run: |
           apt-get install -y python3-pip
-          pip install --user --break-system-packages numba "numpy<2" "coverage>=7.6"
+          xargs pip install --user <<<"$PACKAGES"
       - name: Build and test
         run: |
           # shellcheck disable=SC1090
