@@ -13,12 +13,22 @@ from launch.actions import (
     TimerAction,
 )
 from launch.event_handlers import OnProcessExit, OnProcessIO
-from launch.events.process import ProcessIO
+from launch.events.process import ProcessExited, ProcessIO
 from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch_ros.actions import Node
 
-from saliency_ros.frames.topics import COMPRESSED, info_topic
+from saliency_ros.frames.topics import base_topic, info_topic
 from saliency_ros.nodes import READY
-from saliency_ros.parameters.launch_arguments import SWITCH, image_topics, is_on
+from saliency_ros.parameters.launch_arguments import (
+    SWITCH,
+    camera_namespaces,
+    depth_topics,
+    image_topics,
+    is_on,
+)
+
+STEERING = ("bias", "look_at", "detections")
+FIXED = {"use_sim_time": "true", "gaze": "false", "required": "true"}
 
 
 def player(given: dict[str, str], images: list[str]) -> ExecuteProcess:
@@ -29,11 +39,15 @@ def player(given: dict[str, str], images: list[str]) -> ExecuteProcess:
     if not float(given["rate"]) > 0:
         raise ValueError(f"rate:= must be above 0, not {given['rate']}")
     root = PurePosixPath("/", given.get("namespace", ""))
-    topics = [str(root / "saliency/bias")]
-    for image in (str(root / name) for name in images):
-        topics += [image, image + COMPRESSED, f"{image}/zstd", info_topic(image)]
+    topics = ["/tf", "/tf_static"]
+    depths = depth_topics(given.get("depth", ""), len(images))
+    for name, depth, space in zip(images, depths, camera_namespaces(images), strict=True):
+        image = base_topic(str(root / name))
+        depth = base_topic(str(root / depth if depth else root / space / "depth"))
+        topics += [image, f"{image}/compressed", f"{image}/zstd", info_topic(image)]
+        topics += [depth, f"{depth}/compressedDepth"]
+        topics += [str(root / space / "saliency" / steering) for steering in STEERING]
     topics += [str(root / given["camera_info"])] if given.get("camera_info") else []
-    topics += ["/tf", "/tf_static"] if is_on(given.get("rviz", "")) else []
     # The delay lets discovery finish, or the first frames would go to nobody.
     flags = ["--delay", "1", "--clock", "100", "--disable-keyboard-controls"]
     flags += ["--rate", given["rate"]]
@@ -52,14 +66,16 @@ def play_when_ready(context: LaunchContext) -> list[Action]:
     play, ready = player(given, images), set()
 
     def on_stdout(event: ProcessIO) -> Action | None:
-        if READY.encode() not in event.text or event.pid in ready:
+        if READY.encode() not in event.text or not isinstance(event.action, Node):
             return None
-        ready.add(event.pid)
+        if event.action.node_name in ready:  # it has been restarted
+            return None
+        ready.add(event.action.node_name)
         return play if len(ready) == len(images) else None
 
-    def on_exit(*_: object) -> Action | None:
-        waiting = len(ready) < len(images) and not context.is_shutdown
-        return Shutdown(reason="a node ended before it was ready") if waiting else None
+    def on_exit(event: ProcessExited, _: LaunchContext) -> None:
+        if len(ready) < len(images) and not context.is_shutdown:
+            raise RuntimeError(f"{event.process_name} has ended before the bag could be played")
 
     handlers = (OnProcessIO(on_stdout=on_stdout), OnProcessExit(on_exit=on_exit))
     return [RegisterEventHandler(handler) for handler in handlers]
@@ -77,8 +93,6 @@ def generate_launch_description() -> LaunchDescription:
             ),
             DeclareLaunchArgument("rate", default_value="1.0", description="Times real time"),
             OpaqueFunction(function=play_when_ready),
-            IncludeLaunchDescription(
-                saliency, launch_arguments=[("use_sim_time", "true"), ("gaze", "false")]
-            ),
+            IncludeLaunchDescription(saliency, launch_arguments=FIXED.items()),
         ]
     )

@@ -20,6 +20,7 @@ NEEDS = {
     "test_head_nodes.py": ("rclpy",),
     "test_launch.py": ("launch_testing",),
     "test_launch_demo.py": ("launch_testing",),
+    "test_launch_commands.py": ("launch_testing", "ros2param"),
     "test_live_commands.py": ("rclpy", "av", "rosbags", "mcap"),
     "test_node.py": ("rclpy",),
     "test_node_inputs.py": ("rclpy",),

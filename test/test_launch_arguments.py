@@ -1,6 +1,6 @@
 import pytest
 
-from saliency_ros.parameters.launch_arguments import camera_namespaces, image_topics
+from saliency_ros.parameters.launch_arguments import camera_namespaces, depth_topics, image_topics
 
 
 def test_image_topics_as_people_type_them():
@@ -22,3 +22,9 @@ def test_image_topics_as_people_type_them():
 )
 def test_each_camera_gets_a_namespace_of_its_own(topics, namespaces):
     assert camera_namespaces(topics) == namespaces
+
+
+def test_each_camera_has_one_depth_topic_or_none_has():
+    assert (depth_topics("", 2), depth_topics("/a, /b", 2)) == (["", ""], ["/a", "/b"])
+    with pytest.raises(ValueError, match="names 1 topics, but image:= names 2"):
+        depth_topics("/a", 2)

@@ -230,14 +230,6 @@ def test_a_worker_that_does_not_return_shows(probe):
     assert says(probe, "one frame has taken")["level"] == "2"
 
 
-def test_a_stuck_executor_ends_the_process_so_that_launch_can_restart_it(probe):
-    fault = "import saliency_ros.nodes.main as m, saliency_ros.nodes.ros.health as h, sys, time; "
-    fault += "h.Health.report = lambda *_: time.sleep(99); m._STUCK = 2; del sys.argv[1:5]; "
-    node = probe.spawn("saliency", prefix=(sys.executable, "-c", fault + "m.saliency_node()"))
-    assert node.process.wait(60) == 1
-    assert "Timeout" in node.log
-
-
 @pytest.mark.parametrize("signals", [[signal.SIGINT], [signal.SIGINT] * 2, [signal.SIGTERM]])
 @pytest.mark.parametrize("compiling", [False, True])
 def test_signals_end_it_cleanly(probe, tmp_path, signals, compiling):

@@ -1,6 +1,5 @@
 """The life of a node's process. Slow imports wait until signals are handled."""
 
-import faulthandler
 import os
 import pkgutil
 import signal
@@ -9,14 +8,14 @@ import tempfile
 import time
 import traceback
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from saliency_ros.base.allocator import keep_freed_memory
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.thread_pools import limit_thread_pools
 from saliency_ros.nodes.ros.dds import large_frames
+from saliency_ros.nodes.watchdog import Watchdog
 
-_STUCK = 10  # seconds
 _WIND_DOWN = 2.0  # seconds that a node may take to stop a head; launch waits for 5
 NODES = {
     "saliency": "nodes.saliency:SaliencyNode",
@@ -48,6 +47,8 @@ def run(name: str) -> NoReturn:
     keep_freed_memory()
     from rclpy.executors import SingleThreadedExecutor
 
+    from saliency_ros.nodes.ros.diagnostics import steady_timer
+
     kind = pkgutil.resolve_name(f"saliency_ros.{NODES[name]}")
     signalled: list[bool] = []
     _on_signal(lambda: signalled.append(True))
@@ -60,7 +61,7 @@ def run(name: str) -> NoReturn:
         _exit(2)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-    _watch(node)
+    steady_timer(node, 1.0, Watchdog().feed)
 
     def spin(seconds: float) -> None:
         try:
@@ -102,18 +103,6 @@ def _exit(code: int) -> NoReturn:
     rclpy.try_shutdown()
     sys.stdout.flush()
     os._exit(code)
-
-
-def _watch(node: Any) -> None:
-    """Exit with code 1 and a traceback if the executor stops; saliency.launch.py then restarts.
-
-    Fast DDS (2.6 to 3.2 at least) can loop for ever in `take`, holding the GIL, when a reliable
-    sender gives up on a frame that has partly arrived. Only faulthandler's thread still runs then.
-    """
-    from saliency_ros.nodes.ros.diagnostics import steady_timer
-
-    steady_timer(node, 1.0, lambda: faulthandler.dump_traceback_later(_STUCK, exit=True))
-    faulthandler.dump_traceback_later(_STUCK, exit=True)
 
 
 def start_ros() -> None:

@@ -13,7 +13,7 @@ def is_on(switch: str) -> bool:
 
 def image_topics(text: str) -> list[str]:
     """Split `image:=` at commas and spaces, and keep each topic once."""
-    if topics := re.findall(r"[^,\s]+", text):
+    if topics := _split(text):
         return list(dict.fromkeys(topics))
     raise ValueError("image:= names no topic")
 
@@ -24,3 +24,15 @@ def camera_namespaces(topics: list[str]) -> list[str]:
         return [""]
     folders = [str(PurePosixPath("/", topic).parent).strip("/") for topic in topics]
     return folders if len(set(folders)) == len(topics) else [topic.strip("/") for topic in topics]
+
+
+def depth_topics(text: str, cameras: int) -> list[str]:
+    """Return one topic of `depth:=` for each camera, or empty ones if it names none."""
+    topics = _split(text) or [""] * cameras
+    if len(topics) != cameras:
+        raise ValueError(f"depth:= names {len(topics)} topics, but image:= names {cameras}")
+    return topics
+
+
+def _split(text: str) -> list[str]:
+    return re.findall(r"[^,\s]+", text)

@@ -71,7 +71,7 @@ class MatchingSubscription:
         if changed and self._subscription:
             self.close()
             # Fragments still on their way to the old subscription can hang a new reliable one
-            # (see main._watch), so that waits for the next poll.
+            # (see watchdog.py), so that waits for the next poll.
             if chosen[0] == ReliabilityPolicy.RELIABLE:
                 return
         if not self._subscription:

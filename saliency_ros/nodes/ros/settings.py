@@ -26,8 +26,10 @@ from saliency_ros.parameters.definitions import (
     value_of,
 )
 from saliency_ros.parameters.files import OUR_NAMES, misaddressed, overruling
+from saliency_ros.parameters.live_values import LiveValues
 
 T = TypeVar("T")
+_SIM_TIME = "use_sim_time"
 
 
 def overrides(node: Node) -> dict[str, Any]:
@@ -68,6 +70,11 @@ class LiveSettings(Generic[T]):
         self.value = updated(defaults, {name: given[name] for name in given if name in self._known})
         if check_whole:
             check_whole(self.value)
+        self._logger, self._live = node.get_logger(), LiveValues()
+        kept = dict(self._live.values)
+        if _SIM_TIME in kept:
+            node.set_parameters([Parameter(_SIM_TIME, value=kept.pop(_SIM_TIME))])
+        self.value = updated(self.value, kept)
         self.unknown_names = [
             name
             for name in given
@@ -102,7 +109,16 @@ class LiveSettings(Generic[T]):
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         self.value = value
+        changes.update({p.name: p.value for p in parameters if _is_sim_time(p)})
+        try:
+            self._live.keep(changes)
+        except OSError as error:
+            self._logger.error(f"cannot keep this value, so the node will not restart: {error}")
         return SetParametersResult(successful=True)
+
+
+def _is_sim_time(parameter: Parameter) -> bool:
+    return parameter.name == _SIM_TIME and isinstance(parameter.value, bool)
 
 
 def _descriptor(definition: Definition) -> ParameterDescriptor:
