@@ -1,7 +1,9 @@
-"""glibc's allocator, which by default hands each frame's memory back and then faults it in anew."""
+"""Settings of glibc's allocator and Python's collector, whose defaults cost a frame time."""
 
 import ctypes
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _LARGEST = 32 * 2**20  # bytes; glibc takes no larger threshold, and a 4K frame fits
@@ -14,12 +16,17 @@ def keep_freed_memory() -> None:
         mallopt(_M_TRIM_THRESHOLD, 2 * _LARGEST)
 
 
-def settle_memory() -> None:
-    """After warm-up, hand back what compiling has left, and spare the rest from collection.
+@contextmanager
+def warming_up() -> Iterator[None]:
+    """Collect garbage seldom while kernels compile, and never again look at what that leaves.
 
-    A full collection walks all of numba's objects, which holds up several frames.
+    A full collection walks all of numba's objects, which would later hold up several frames.
     """
-    gc.collect()
-    gc.freeze()
-    if malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        malloc_trim(0)
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000, 50, 100)
+    try:
+        yield
+    finally:
+        gc.collect()
+        gc.freeze()
+        gc.set_threshold(*usual)

@@ -10,7 +10,7 @@ from std_msgs.msg import Header
 
 from saliency_ros.attention.pipeline import Pipeline, warm_up
 from saliency_ros.attention.result import Result
-from saliency_ros.base.allocator import settle_memory
+from saliency_ros.base.allocator import warming_up
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.jit import compiled_kernels
 from saliency_ros.frames.depth import warm_up_depth
@@ -114,14 +114,14 @@ class SaliencyNode(Node):
 
     def _warm_up(self) -> None:
         try:
-            warm_up(self._settings.value)
-            if self._depth.compressed:
-                warm_up_depth()
+            with warming_up():
+                warm_up(self._settings.value)
+                if self._depth.compressed:
+                    warm_up_depth()
         except Exception as error:
             known = isinstance(error, InputError)
             self.cannot_start = str(error) if known else traceback.format_exc()
             return
-        settle_memory()
         self._warm = True
         print(READY, flush=True)  # not logged, since replay.launch.py waits for it at any log level
 
