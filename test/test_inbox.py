@@ -213,3 +213,14 @@ def test_another_cameras_detections_are_refused_by_name_whichever_header_says_so
     for message in (detection_array(frame_id="rear"), inner):
         steering, notes = steered_by(message)
         assert not steering and "'rear'" in notes["detections"]
+
+
+def test_a_hurried_frame_gets_the_same_notes_from_its_review():
+    usual, hurried = Inbox(), Inbox()
+    for n in range(14):
+        message = stamped(packed("bgr8", IMAGE if n % 2 else 255 - IMAGE), n)
+        frame = hurried.frame(message, False, hurried=True)
+        assert not frame.notes
+        hurried.review(frame)
+        assert frame.notes == usual.frame(message, False).notes
+    assert "two_cameras" in frame.notes

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,12 +25,20 @@ from saliency_ros.geometry.transforms import (
 _WAITING = 8  # requests, and messages of detections, that are kept for the next frame
 
 
+class _Info(NamedTuple):
+    """rclpy's fields are slow to read, so those that each frame searches are read once."""
+
+    stamp: int
+    frame_id: str
+    message: Any
+
+
 class Inbox:
     """Keeps what comes beside one camera's images. One thread may add while another reads."""
 
     def __init__(self) -> None:
         self._one_camera, self._levels = OneCamera(), Levels()
-        self._infos: deque[Any] = deque(maxlen=64)
+        self._infos: deque[_Info] = deque(maxlen=64)
         self._biases: deque[Bias] = deque(maxlen=1)
         self._requests: deque[tuple[np.ndarray, int, str]] = deque(maxlen=_WAITING)
         self._detections: deque[tuple[Detections, str]] = deque(maxlen=_WAITING)
@@ -40,7 +48,7 @@ class Inbox:
 
     def add_info(self, message: Any) -> None:
         """Take a CameraInfo."""
-        self._infos.append(message)
+        self._infos.append(_Info(nanoseconds(message), message.header.frame_id, message))
 
     def add_bias(self, message: Any) -> None:
         """Take an image of weights, or raise InputError."""
@@ -88,15 +96,19 @@ class Inbox:
             except InputError as error:
                 frame.notes["look_at"] = f"refused a point to look at in '{frame_id:.60}': {error}"
 
-    def frame(self, message: Any, rectified: bool, fixed_frame: str = "") -> Frame:
+    def frame(
+        self, message: Any, rectified: bool, fixed_frame: str = "", hurried: bool = False
+    ) -> Frame:
         """Decode an Image or CompressedImage, or raise InputError.
 
         Adds the calibration, depth and pose that have come by now, and notes what is amiss.
+        A `hurried` caller calls `review` itself, once it has answered the frame.
         """
         pixels, frame_id = decode_pixels(message), message.header.frame_id
         self._one_camera.admit(frame_id)
         frame = Frame(pixels, nanoseconds(message), None, frame_id, levels=self._levels)
-        self._one_camera.compare_views(frame)
+        if not hurried:
+            self.review(frame)
         if info := self._info(frame):
             try:
                 frame.camera, note = from_info(info, frame.bgr.shape, rectified)
@@ -118,6 +130,10 @@ class Inbox:
                 )
         return frame
 
+    def review(self, frame: Frame) -> None:
+        """Add the notes that take time to find and do not change the frame's result."""
+        self._one_camera.compare_views(frame)
+
     def _request(self, point: np.ndarray, stamp: int, frame_id: str, frame: Frame) -> Request:
         if same_frame(frame_id or frame.frame_id, frame.frame_id):
             return Request(point, stamp)
@@ -134,6 +150,7 @@ class Inbox:
     def _info(self, frame: Frame) -> Any:
         """Take that of the frame's stamp, else the latest. Some drivers misname its frame."""
         infos = list(self._infos)[::-1]
-        own = [info for info in infos if info.header.frame_id == frame.frame_id]
-        own = own or [info for info in infos if not self._one_camera.saw(info.header.frame_id)]
-        return min(own, key=lambda info: nanoseconds(info) != frame.stamp, default=None)
+        own = [info for info in infos if info.frame_id == frame.frame_id]
+        own = own or [info for info in infos if not self._one_camera.saw(info.frame_id)]
+        own = [info for info in own if info.stamp == frame.stamp] or own
+        return own[0].message if own else None

@@ -88,7 +88,7 @@ class SaliencyNode(Node):
         message, settings, camera = arrival.message, self._settings.value, self._camera
         fixed_frame = settings.fixed_frame if self._tf.available else ""
         try:
-            frame = camera.inbox.frame(message, camera.rectified, fixed_frame)
+            frame = camera.inbox.frame(message, camera.rectified, fixed_frame, hurried=True)
             result = self._pipeline.step(frame, settings, camera.inbox.steering(frame))
         except InputError as error:
             self._health.count("refused")
@@ -103,6 +103,7 @@ class SaliencyNode(Node):
         self._health.count("with_depth", frame.depth is not None)
         self._health.count("with_pose", frame.pose is not None)
         self._camera_source = "CameraInfo" if frame.camera else "camera.horizontal_fov"
+        camera.inbox.review(frame)
         for kind, text in frame.notes.items():
             self._complain(Trouble(kind, text))
         self._pipeline.idle()
