@@ -41,6 +41,7 @@ setup(
         "ros": [
             "ros-rclpy[fastrtps]",
             *(f"ros-{name}" for name in MESSAGES),
+            "scikit-image",  # holds the photos of the demo's people
             # PyPI's cv_bridge fails on anything newer than these.
             "cv-bridge",
             "numpy<2.3",

@@ -15,7 +15,7 @@ _MIN_SHARE = 0.18  # of the map's peak above its floor: anything lower is backgr
 _MASKED = 0.6  # a faded map, or what a mask leaves of one, is not stretched from below this
 _EXCITING = 0.5  # what motion must add to a region to excite it
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-_SPILL = 0.5  # what motion counts where the maps see nothing, since flow spills over outlines
+_SPILL = 0.35  # what motion counts where the maps see nothing, since flow spills over outlines
 
 
 class Region(NamedTuple):

@@ -50,7 +50,7 @@ class Senses:
         movement = self._detector.update(view, sight, step, settings.motion.weight > 0)
         if depth is not None and frame.depth_stamp not in (0, frame.stamp):
             steps = (frame.stamp - frame.depth_stamp) / 1e9 / max(step, 1e-3)
-            flow = view.flow(movement.camera, movement.camera.usual) * steps
+            flow = movement.own * steps
             sight = sight._replace(inverse_depth=view.warped(depth, flow, depth, smooth=False))
         return Sensed(saliency, whole, sight, movement, self._detector.motion)
 

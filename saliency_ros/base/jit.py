@@ -1,4 +1,8 @@
-"""How kernels are compiled, and the one array layout that they are compiled for."""
+"""How kernels are compiled, and the one array layout that they are compiled for.
+
+The first start waits for the default step's kernels. They take their arrays from the caller,
+because each kind of allocation or array expression in a kernel adds tenths of a second to that.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -10,7 +14,12 @@ from numpy.typing import DTypeLike
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # "nnan" and "ninf" are left out, so that comparisons with NaN and infinity keep their meaning.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"contract", "reassoc", "nsz"},
+    "no_cfunc_wrapper": True,  # nothing calls one, and it takes time to compile
+}
 _KERNELS: list[Any] = []
 
 
@@ -27,6 +36,11 @@ def kernel(function: Function) -> Function:
 def compiled_kernels() -> int:
     """Count the compiled signatures. After warm-up this must not grow."""
     return sum(len(dispatcher.overloads) for dispatcher in _KERNELS)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call, which saves compiling its door from Python."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def inline(function: Function) -> Function:

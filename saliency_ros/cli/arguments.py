@@ -59,7 +59,7 @@ def argument_parser() -> argparse.ArgumentParser:
     add(
         "input",
         nargs="?",
-        help="a photo, folder, video, bag or webcam number (default: a drawn scene)",
+        help="a photo, folder, video, bag or webcam number (default: a room with people)",
     )
     add("--topic", help="the image topic of a bag that has several")
     add("--seconds", type=_within(float, 1, 3600), default=10.0, help="how long (default: 10)")

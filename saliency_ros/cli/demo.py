@@ -30,13 +30,14 @@ from saliency_ros.parameters.files import parameters_text
 from saliency_ros.parameters.settings import Settings
 from saliency_ros.recordings.bag_topics import Wanted
 from saliency_ros.recordings.items import Source
-from saliency_ros.recordings.photos import read_photo, write_photo
+from saliency_ros.recordings.photos import write_photo
 from saliency_ros.recordings.sources import is_still, open_source
 from saliency_ros.results.folder import OutputFolder
 from saliency_ros.results.video import Video
 from saliency_ros.simulation.head import HeadSettings
 from saliency_ros.simulation.picture import head_picture
-from saliency_ros.simulation.scene import Scene, drawn_scene, photo_scene
+from saliency_ros.simulation.room import named_scene
+from saliency_ros.simulation.scene import Scene
 
 
 def main(args: argparse.Namespace) -> int:
@@ -49,7 +50,7 @@ def main(args: argparse.Namespace) -> int:
         # A photo becomes the simulated head's world; anything else is played as it is.
         wanted = Wanted(args.topic)
         source = open_source(path, stack, wanted, args.fps) if path and not is_still(path) else None
-        scene = photo_scene(read_photo(path)) if path and not source else drawn_scene()
+        scene = named_scene(str(path.resolve()) if path and not source else "room")
         params = Path(stack.enter_context(tempfile.TemporaryDirectory()), "params.yaml")
         params.write_text(parameters_text(settings), "utf-8")
         with large_frames():
@@ -116,7 +117,7 @@ def _close_the_loop(
     )
     probe.start("gaze")
     probe.until(lambda: "gaze" in probe.status, what="the gaze node")
-    name = json.dumps(str(photo.resolve()), ensure_ascii=False) if photo else "drawn"
+    name = json.dumps(str(photo.resolve()), ensure_ascii=False) if photo else "room"
     head = probe.start("sim_head", "-p", f"scene:={name}")
     probe.until(lambda: head.ready() or viewer.latest, 120, "the simulated head's first frame")
     print(f"A simulated head follows the fixations; its camera is {HeadSettings.delay:g} s late.")

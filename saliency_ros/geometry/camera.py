@@ -53,11 +53,15 @@ class Camera:
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """Return unit rays (N, 3) for pixels (N, 2) or (2,)."""
-        return unproject(contiguous(pixels, float).reshape(-1, 2), *self._lens)
+        rays = np.empty((pixels.size // 2, 3))
+        unproject(contiguous(pixels, float).reshape(-1, 2), *self._lens, rays)
+        return rays
 
     def pixels(self, rays: np.ndarray) -> np.ndarray:
         """Return pixels (N, 2) for rays (N, 3) or (3,); they mean little far out of view."""
-        return project(contiguous(rays, float).reshape(-1, 3), *self._lens)
+        pixels = np.empty((rays.size // 3, 2))
+        project(contiguous(rays, float).reshape(-1, 3), *self._lens, pixels)
+        return pixels
 
     def resized(self, shape: tuple[int, ...]) -> "Camera":
         """Return the same view at another (height, width)."""

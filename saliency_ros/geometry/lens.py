@@ -6,10 +6,10 @@ between its versions. `intrinsics` is (fx, fy, cx, cy) and `d` has 14 coefficien
 
 import numpy as np
 
-from saliency_ros.base.jit import inline, kernel
+from saliency_ros.base.jit import helper, kernel
 
 
-@inline
+@helper
 def _distort(x: float, y: float, d: np.ndarray, fisheye: bool) -> tuple[float, float]:
     """Distort a point at unit depth; for a fisheye, a point whose radius is its angle."""
     r2 = x * x + y * y
@@ -28,29 +28,28 @@ def _distort(x: float, y: float, d: np.ndarray, fisheye: bool) -> tuple[float, f
 
 
 @kernel
-def project(rays: np.ndarray, intrinsics: np.ndarray, d: np.ndarray, fisheye: bool) -> np.ndarray:
-    """Return the pixels (N, 2) of rays (N, 3)."""
-    pixels = np.empty((len(rays), 2))
+def project(
+    rays: np.ndarray, intrinsics: np.ndarray, d: np.ndarray, fisheye: bool, pixels: np.ndarray
+) -> None:
+    """Fill in the pixels (N, 2) of rays (N, 3)."""
     for i in range(len(rays)):
         x, y, z = rays[i, 0], rays[i, 1], rays[i, 2]
-        aside = max(np.hypot(x, y), 1e-12)
+        aside = np.sqrt(x * x + y * y) + 1e-12
         scale = np.arctan2(aside, z) / aside if fisheye else 1 / max(z, 1e-3 * aside)
         u, v = _distort(x * scale, y * scale, d, fisheye)
         pixels[i, 0] = intrinsics[0] * u + intrinsics[2]
         pixels[i, 1] = intrinsics[1] * v + intrinsics[3]
-    return pixels
 
 
 @kernel
 def unproject(
-    pixels: np.ndarray, intrinsics: np.ndarray, d: np.ndarray, fisheye: bool
-) -> np.ndarray:
-    """Return the unit rays (N, 3) of pixels (N, 2), by Newton's method from the centre outwards.
+    pixels: np.ndarray, intrinsics: np.ndarray, d: np.ndarray, fisheye: bool, rays: np.ndarray
+) -> None:
+    """Fill in the unit rays (N, 3) of pixels (N, 2), by Newton's method from the centre outwards.
 
     A step that does not help is halved. Where a calibration folds over short of the image's
     corner, this ends at the fold, the nearest ray that it describes.
     """
-    rays = np.empty((len(pixels), 3))
     for i in range(len(pixels)):
         goal_u = (pixels[i, 0] - intrinsics[2]) / intrinsics[0]
         goal_v = (pixels[i, 1] - intrinsics[3]) / intrinsics[1]
@@ -69,8 +68,7 @@ def unproject(
             area = ((u_x - u) * (v_y - v) - (u_y - u) * (v_x - v)) * 1e6
             step_x = ((v_y - v) * (goal_u - u) - (u_y - u) * (goal_v - v)) / area
             step_y = ((u_x - u) * (goal_v - v) - (v_x - v) * (goal_u - u)) / area
-        radius = max(np.hypot(x, y), 1e-12)
-        angle = radius if fisheye else np.arctan(radius)
-        rays[i, 0], rays[i, 1] = x / radius * np.sin(angle), y / radius * np.sin(angle)
-        rays[i, 2] = np.cos(angle)
-    return rays
+        radius = np.sqrt(x * x + y * y) + 1e-12
+        rays[i, 2] = np.cos(radius) if fisheye else 1 / np.sqrt(1 + radius * radius)
+        scale = np.sin(radius) / radius if fisheye else rays[i, 2]
+        rays[i, 0], rays[i, 1] = x * scale, y * scale

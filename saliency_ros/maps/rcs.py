@@ -12,7 +12,7 @@ from numpy import int16 as i16
 from numpy import uint64 as u64
 
 from saliency_ros.base.bands import in_bands
-from saliency_ros.base.jit import contiguous, inline, kernel
+from saliency_ros.base.jit import contiguous, helper, inline, kernel
 from saliency_ros.maps.blur import blur_row
 from saliency_ros.maps.lab import UNIT, convert_run
 from saliency_ros.maps.rcs_grid import LEVELS, WEIGHT_UNIT, surround_grid
@@ -25,11 +25,20 @@ def rcs(bgr: np.ndarray, threads: int = 1) -> np.ndarray:
     bgr = contiguous(bgr, np.uint8)
     levels, weights, cell = surround_grid(bgr)
     contrast = _aligned(*bgr.shape[:2])
-    in_bands(
-        lambda first, end: _band(bgr, levels, weights, cell, contrast, first, end),
-        contrast.shape,
-        threads,
-    )
+    height, width = contrast.shape
+    along = (2**16 * (2 * np.arange(cell) + 1) // (2 * cell) - 2**15).astype(i16)
+
+    def fill(first: int, end: int) -> None:
+        scratch = (
+            np.empty((2, 3 * width + 6), np.uint8),
+            np.empty((3, width), np.uint8),
+            np.empty((3, width), f32),
+            np.empty((2, 4, 3, width), i16),
+            np.empty((3, LEVELS, 2, (weights.shape[1] - 1) * cell), i16),
+        )
+        _band(bgr.reshape(height, -1), levels, weights, along, contrast, first, end, scratch)
+
+    in_bands(fill, contrast.shape, threads)
     return contrast
 
 
@@ -42,31 +51,25 @@ def _aligned(height: int, width: int) -> np.ndarray:
 
 @kernel
 def _band(
-    bgr: np.ndarray,
+    rows: np.ndarray,
     levels: np.ndarray,
     weights: np.ndarray,
-    cell: int,
+    along: np.ndarray,
     contrast: np.ndarray,
     first: int,
     end: int,
+    scratch: tuple[np.ndarray, ...],
 ) -> None:
     """Fill rows `first` to `end`, four at a time, which share their weights."""
-    height, width = contrast.shape
-    rows = bgr.reshape(height, -1)
-    scratch, planes = np.empty((2, 3 * width + 6), np.uint8), np.empty((3, width), np.uint8)
-    xyz = np.empty((3, width), f32)
-    lab, channels = np.empty((4, 3, width), i16), np.empty((4, 3, width), i16)
-    ramps = np.empty((3, LEVELS, 2, (weights.shape[1] - 1) * cell), i16)
-    lab_rows, along = (lab[0], lab[1], lab[2], lab[3]), np.empty(cell, i16)
-    for i in range(cell):
-        along[i] = 2**16 * (2 * i + 1) // (2 * cell) - 2**15
-
+    (height, width), cell = contrast.shape, len(along)
+    blurring, planes, xyz, colours, ramps = scratch
+    lab, channels = colours[0], colours[1]
     for top in range(first, end, 4):
         if top == first or top % cell == 0:
             _spread(weights[top // cell], weights[top // cell + 1], along, ramps)
-        for j in range(4):
-            blur_row(rows, min(top + j, height - 1), scratch, planes)
-            convert_run(planes, xyz, lab_rows[j])
+        for j in range(len(lab)):
+            blur_row(rows, min(top + j, height - 1), blurring, planes)
+            convert_run(planes, xyz, lab[j])
         down = i16(2**16 * (top % cell + 2) // cell - 2**15)
         _compare(lab, levels, ramps, down, channels)
         for j in range(min(4, end - top)):
@@ -83,12 +86,12 @@ def _times(a: i16, b: i16) -> i16:
     return i16(np.int32(np.int32(a) * np.int32(b)) >> 16)
 
 
-@kernel
+@helper
 def _spread(above: np.ndarray, below: np.ndarray, along: np.ndarray, ramps: np.ndarray) -> None:
     """For every column between two rows of nodes, find the weights midway and their change."""
     cell = len(along)
-    for channel in range(3):
-        for k in range(LEVELS):
+    for channel in range(len(ramps)):
+        for k in range(ramps.shape[1]):
             for node in range(len(above) - 1):
                 a, b = above[node, channel, k], above[node + 1, channel, k]
                 c, d = below[node, channel, k], below[node + 1, channel, k]
@@ -100,12 +103,12 @@ def _spread(above: np.ndarray, below: np.ndarray, along: np.ndarray, ramps: np.n
                     ramps[channel, k, 1, x] = change + _times(twist, along[i])
 
 
-@kernel
+@helper
 def _compare(
     lab: np.ndarray, levels: np.ndarray, ramps: np.ndarray, down: i16, out: np.ndarray
 ) -> None:
     """Compute Σk w_k(x) · |level_k - I(x)| for four rows, `down` / 2¹⁶ cells past midway."""
-    for channel in range(3):
+    for channel in range(len(levels)):
         for x in range(lab.shape[2]):
             a = b = c = d = i16(0)
             for k in range(LEVELS):
@@ -115,5 +118,5 @@ def _compare(
                 b = i16(b + _times(weight, abs(i16(lab[1, channel, x] - level))))
                 c = i16(c + _times(weight, abs(i16(lab[2, channel, x] - level))))
                 d = i16(d + _times(weight, abs(i16(lab[3, channel, x] - level))))
-            for j, total in enumerate((a, b, c, d)):
-                out[j, channel, x] = total
+            out[0, channel, x], out[1, channel, x] = a, b
+            out[2, channel, x], out[3, channel, x] = c, d

@@ -34,9 +34,20 @@ class Grid(NamedTuple):
 def surround_grid(bgr: np.ndarray) -> Grid:
     """Weights sum to 1 per channel at the image's centre, so that S is a mean contrast there."""
     rows, columns, nearness, cell = _layout(*bgr.shape[:2])
-    samples = _sample(bgr, rows, columns)
-    levels = _place_levels(samples)
-    return Grid(levels, _weigh(samples, levels, nearness), cell)
+    (height, width), (down, across, patches) = bgr.shape[:2], nearness.shape
+    colours = np.empty((3, _SIDE**2 * patches), np.uint8)
+    scratch = np.empty((2, 3 * width + 6), np.uint8), np.empty((3, width), np.uint8)
+    _sample(bgr.reshape(height, -1), rows, columns, *scratch, colours)
+    samples, levels = np.empty(colours.shape, np.int16), np.empty((3, LEVELS), np.int16)
+    convert_run(colours, np.empty(colours.shape, f32), samples)
+    _place_levels(samples, np.zeros((3, _BINS), f32), levels)
+    weights, counts = (
+        np.empty((down, across, 3, LEVELS), np.int16),
+        np.zeros((3, LEVELS, patches), f32),
+    )
+    counts[:, 0] = _SIDE**2
+    _weigh(samples.reshape(3, -1, patches), levels, nearness, counts, weights)
+    return Grid(levels, weights, cell)
 
 
 @lru_cache(maxsize=8)
@@ -65,33 +76,32 @@ def _layout(height: int, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray
 
 
 @kernel
-def _sample(bgr: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Return the blurred image's Lab colours as (3, samples of a patch · patches)."""
-    height, width = bgr.shape[:2]
+def _sample(
+    interleaved: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    scratch: np.ndarray,
+    planes: np.ndarray,
+    colours: np.ndarray,
+) -> None:
+    """Fill in the blurred image's colours (3, samples of a patch · patches)."""
     down, _, across, _ = columns.shape
-    interleaved = bgr.reshape(height, -1)
-    scratch, planes = np.empty((2, 3 * width + 6), np.uint8), np.empty((3, width), np.uint8)
-    picked = np.empty((3, _SIDE, _SIDE, down, across), np.uint8)
     for patch_y in range(down):
         for step_y in range(_SIDE):
             blur_row(interleaved, rows[patch_y, step_y], scratch, planes)
             for patch_x in range(across):
                 for step_x in range(_SIDE):
                     x = columns[patch_y, step_y, patch_x, step_x]
+                    at = ((step_y * _SIDE + step_x) * down + patch_y) * across + patch_x
                     for channel in range(3):
-                        picked[channel, step_y, step_x, patch_y, patch_x] = planes[channel, x]
-    colours = picked.reshape(3, -1)
-    lab = np.empty(colours.shape, np.int16)
-    convert_run(colours, np.empty(colours.shape, f32), lab)
-    return lab
+                        colours[channel, np.uint64(at)] = planes[channel, x]
 
 
 @kernel
-def _place_levels(samples: np.ndarray) -> np.ndarray:
+def _place_levels(samples: np.ndarray, histograms: np.ndarray, levels: np.ndarray) -> None:
     """Space the levels by the square root of the histogram, which evens out the error."""
-    levels = np.empty((3, LEVELS), np.int16)
-    for channel in range(3):
-        density = np.zeros(_BINS, f32)
+    for channel in range(len(levels)):
+        density = histograms[channel]
         for value in samples[channel]:
             density[np.uint64(2 * value // UNIT + _BINS // 2)] += f32(1)
         total = f32(0)
@@ -99,24 +109,28 @@ def _place_levels(samples: np.ndarray) -> np.ndarray:
             density[i] = np.sqrt(density[i])
             total += density[i]
         i, passed = 0, f32(0)
-        for k in range(LEVELS):
+        for k in range(levels.shape[1]):
             wanted = total * (0.05 + 0.9 * k / (LEVELS - 1))
             while passed + density[i] < wanted:
                 passed += density[i]
                 i += 1
             levels[channel, k] = (i + (wanted - passed) / density[i] - _BINS // 2) * UNIT / 2
-    return levels
 
 
 @kernel
-def _weigh(samples: np.ndarray, levels: np.ndarray, nearness: np.ndarray) -> np.ndarray:
+def _weigh(
+    samples: np.ndarray,
+    levels: np.ndarray,
+    nearness: np.ndarray,
+    counts: np.ndarray,
+    weights: np.ndarray,
+) -> None:
     """Share each sample between the two levels around it, and sum over the patches by 1/r."""
     down, across, patches = nearness.shape
-    counts = np.zeros((3, LEVELS, patches), f32)
-    for channel in range(3):
-        counts[channel, 0] = _SIDE**2
-        values = samples[channel].reshape(-1, patches)
-        for k in range(1, LEVELS):
+    channels, count = levels.shape  # as constants, these would unroll and slow the compiler
+    for channel in range(channels):
+        values = samples[channel]
+        for k in range(1, count):
             below = f32(levels[channel, k - 1])
             slope = f32(1) / max(f32(levels[channel, k]) - below, f32(1))
             for i in range(len(values)):
@@ -125,13 +139,11 @@ def _weigh(samples: np.ndarray, levels: np.ndarray, nearness: np.ndarray) -> np.
                     counts[channel, k, patch] += min(max(rise, f32(0)), f32(1))
             for patch in range(patches):
                 counts[channel, k - 1, patch] -= counts[channel, k, patch]
-    weights = np.empty((down, across, 3, LEVELS), np.int16)
     for y in range(down):
         for x in range(across):
-            for channel in range(3):
-                for k in range(LEVELS):
+            for channel in range(channels):
+                for k in range(count):
                     total = f32(0)
                     for patch in range(patches):
                         total += nearness[y, x, patch] * counts[channel, k, patch]
                     weights[y, x, channel, k] = total * WEIGHT_UNIT
-    return weights

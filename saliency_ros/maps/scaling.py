@@ -1,5 +1,7 @@
 """From a method's own units to [0, 1], without blowing a blank wall's noise up to 1."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy import float32 as f32
 from numpy import uint64 as u64
@@ -17,7 +19,9 @@ def normalise(raw: np.ndarray, cells: np.ndarray, top: float, threads: int = 1) 
     """
     low, high = float(cells.min()), float(cells.max())
     gain = 1 / (high - low) if high - low > 1e-4 * high else 0.0
-    in_bands(lambda first, end: _stretch(raw[first:end], low, gain, top), raw.shape, threads)
+    in_bands(
+        lambda first, end: _stretch(raw[first:end].ravel(), low, gain, top), raw.shape, threads
+    )
 
 
 def sampled_median(grid: np.ndarray) -> float:
@@ -43,27 +47,35 @@ def visibility(contrast: np.ndarray, minimum: float) -> float:
 
 
 @kernel
-def _stretch(rows: np.ndarray, low: float, gain: float, top: float) -> None:
-    values, slope, offset = rows.reshape(-1), f32(gain * top), f32(-low * gain * top)
+def _stretch(values: np.ndarray, low: float, gain: float, top: float) -> None:
+    slope, offset = f32(gain * top), f32(-low * gain * top)
     for i in range(len(values)):
         values[i] = min(max(values[i] * slope + offset, f32(0)), f32(top))
 
 
-@kernel
 def coarse(contrast: np.ndarray) -> np.ndarray:
     """Return means of four pixels spread over each cell of a lattice, which noise hardly lifts."""
     height, width = contrast.shape
     step = max(1, max(height, width) // _CELLS)
     cells = np.empty((max(1, height // step), max(1, width // step)), f32)
-    rows, columns = cells.shape
-    taps = np.empty((columns, 2), u64)
-    for i in range(2 * columns):
-        taps[i // 2, i % 2] = (2 * i + 1) * width // (4 * columns)
-    for row in range(rows):
-        upper = contrast[(4 * row + 1) * height // (4 * rows)]
-        lower = contrast[(4 * row + 3) * height // (4 * rows)]
-        for column in range(columns):
-            left, right = taps[column, 0], taps[column, 1]
-            total = upper[left] + upper[right] + lower[left] + lower[right]
-            cells[row, column] = total * f32(0.25)
+    _average_taps(contrast, _taps(height, len(cells)), _taps(width, cells.shape[1]), cells)
     return cells
+
+
+@lru_cache(maxsize=16)
+def _taps(pixels: int, cells: int) -> np.ndarray:
+    return ((2 * np.arange(2 * cells) + 1) * pixels // (4 * cells)).astype(u64).reshape(-1, 2)
+
+
+@kernel
+def _average_taps(
+    image: np.ndarray, down: np.ndarray, across: np.ndarray, cells: np.ndarray
+) -> None:
+    for row in range(len(down)):
+        upper, lower = down[row, 0], down[row, 1]
+        for column in range(len(across)):
+            left, right = across[column, 0], across[column, 1]
+            total = (
+                image[upper, left] + image[upper, right] + image[lower, left] + image[lower, right]
+            )
+            cells[row, column] = total * f32(0.25)

@@ -1,11 +1,14 @@
 """From one small frame to the next: how the camera moved, and what moved by itself."""
 
 import math
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from saliency_ros.base.resize import resized
 from saliency_ros.motion import egomotion
 from saliency_ros.motion.corners import find_corners, follow_corners
 from saliency_ros.motion.egomotion import STILL, Egomotion
@@ -22,7 +25,8 @@ _USUAL_RANGE = 3.0  # metres, assumed where a pose has come without depth
 _LOG = np.rint(115 * np.log1p(np.arange(256) / 32)).astype(np.uint8)
 
 
-class Movement(NamedTuple):
+@dataclass(frozen=True)
+class Movement:
     """All that has moved since the last frame. Flow leads back, in cells of the view's grid."""
 
     view: View
@@ -49,13 +53,21 @@ class Movement(NamedTuple):
             rays[inside] = grid.rays(grid.pixels(rays[inside]) - flow)
         return rays, ranges * growth
 
+    @cached_property
+    def own(self) -> np.ndarray:
+        """The flow of the camera's own movement, on the view's lattice."""
+        return self.view.flow(self.camera, self.camera.usual)
+
+    @cached_property
+    def _sources(self) -> np.ndarray:
+        sources = self.view.cells + resized(self.own, self.view.grid.shape)
+        return sources if self.flow is None else sources + self.flow
+
     def warp(self, grid: np.ndarray) -> np.ndarray:
         """Carry a map along. What comes into view is 0."""
         if self.camera is STILL and self.flow is None:
             return grid
-        flow = cv2.resize(self.view.flow(self.camera, self.camera.usual), grid.shape[1::-1])
-        flow = flow if self.flow is None else flow + self.flow
-        return self.view.warped(grid, flow, np.zeros_like(grid))
+        return cv2.remap(grid, self._sources, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
 
 
 class Sight(NamedTuple):
@@ -104,14 +116,15 @@ class MotionDetector:
             reference.moved, reference.elapsed = moved, reference.elapsed + step
             if reference.elapsed >= _MIN_STEP:
                 if wanted and followed:
-                    movement = movement._replace(flow=self._trace(view, reference, logs, sight))
+                    whole = self._trace(view, reference, logs, sight)
+                    movement = whole if since is moved else replace(movement, flow=whole.flow)
                 reference, wanted = None, wanted and followed
         if not wanted:
             self.motion = np.zeros_like(self.motion)
         self._reference = reference or _Reference(sight, logs, self.texture)
         if sight.pose is not None and self._pose is not None:
             usual = movement.camera.usual if movement.camera.metric else 1 / _USUAL_RANGE
-            movement = movement._replace(camera=egomotion.between(self._pose, sight.pose, usual))
+            movement = replace(movement, camera=egomotion.between(self._pose, sight.pose, usual))
         self._pose = sight.pose
         return movement
 
@@ -138,10 +151,8 @@ class MotionDetector:
             return known, egomotion.angle(known.rotation) <= _LOST
         return moved, True
 
-    def _trace(
-        self, view: View, reference: _Reference, logs: np.ndarray, sight: Sight
-    ) -> np.ndarray | None:
-        """Carry the motion along, add what is fresh, and return the flow beyond the camera's."""
+    def _trace(self, view: View, reference: _Reference, logs: np.ndarray, sight: Sight) -> Movement:
+        """Carry the motion along, add what is fresh, and return all movement since `reference`."""
         moved, kept = reference.moved, math.exp(-reference.elapsed / _MEMORY)
         own = view.flow(moved, moved.usual)
         found = self._flow.compare(view, reference.logs, logs, moved, own, sight.inverse_depth)
@@ -149,6 +160,6 @@ class MotionDetector:
         if sight.usable is not None:
             speed *= cv2.erode(sight.usable, np.ones((7, 7), np.uint8))
         fresh = np.minimum(speed / max(_FULL * reference.elapsed, 0.8 * float(speed.max())), 1)
-        carried = Movement(view, moved, flow).warp(self.motion)
-        self.motion = cv2.addWeighted(carried, kept, fresh, 1 - kept, 0)
-        return flow
+        movement = Movement(view, moved, flow)
+        self.motion = cv2.addWeighted(movement.warp(self.motion), kept, fresh, 1 - kept, 0)
+        return movement

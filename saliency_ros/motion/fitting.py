@@ -8,7 +8,7 @@ import numpy as np
 
 from saliency_ros.base.jit import kernel
 
-_ROUNDS = 8
+_ROUNDS = 6
 _PRICE = 0.3  # the variance of a tracked corner, as a share of `noise` squared
 
 
@@ -66,16 +66,17 @@ def _refine(
     rows: np.ndarray,
 ) -> None:
     """Reweighted Gauss-Newton steps, with each point's nearness eliminated."""
+    size, axes = len(fit), sums.shape[1]  # as constants, these would unroll and slow the compiler
     for turn in range(_ROUNDS):
         scale = noise * (1 + 0.5 * (_ROUNDS - 1 - turn))  # outliers are shed gradually
-        for j in range(6):
-            for k in range(7):
+        for j in range(size):
+            for k in range(size + 1):
                 normal[j, k] = 1e-4 if j == k else 0.0
         for i in range(len(sums)):
             square = sums[i, 0] * sums[i, 0] + sums[i, 1] * sums[i, 1] + sums[i, 2] * sums[i, 2]
             ahead = (sums[i, 0] * fit[3] + sums[i, 1] * fit[4] + sums[i, 2] * fit[5]) / square
             along = length = miss = 0.0
-            for j in range(3):  # a row for each axis: the slopes by g and t, and the residual
+            for j in range(axes):  # a row for each axis: the slopes by g and t, and the residual
                 p, q = (j + 1) % 3, (j + 2) % 3
                 across = fit[3 + j] - ahead * sums[i, j]
                 rows[j, j], rows[j, p], rows[j, q] = 0.0, sums[i, q], -sums[i, p]
@@ -86,28 +87,28 @@ def _refine(
             variance = nearness[i, 1] * nearness[i, 1]
             slack = variance / (scale * scale + variance * length)
             near = nearness[i, 0] + slack * along
-            for k in range(7):  # the fourth row takes back what another nearness explains
+            for k in range(size + 1):  # the fourth row takes back what another nearness explains
                 rows[3, k] = 0.0
-                for j in range(3):
+                for j in range(axes):
                     if 3 <= k < 6:
                         rows[j, k] = near * ((j == k - 3) - sums[i, j] * sums[i, k - 3] / square)
                     rows[3, k] += (fit[3 + j] - ahead * sums[i, j]) * rows[j, k]
             miss = abs(miss - slack * along * along)
             weight = scale * scale / (scale * scale + miss)
             misses[i] = np.sqrt(miss)
-            for j in range(6):
-                for k in range(7):
+            for j in range(size):
+                for k in range(size + 1):
                     total = rows[0, j] * rows[0, k] + rows[1, j] * rows[1, k]
                     total += rows[2, j] * rows[2, k] - slack * rows[3, j] * rows[3, k]
                     normal[j, k] += weight * weight * total
-            for j in range(3):  # the price of that freedom, or ever more travel would fit better
+            for j in range(axes):  # the price of that freedom, or ever more travel would fit better
                 price = weight * weight * slack * scale * scale * _PRICE
                 normal[3 + j, 3 + j] += price
                 normal[3 + j, 6] -= price * (fit[3 + j] - ahead * sums[i, j])
-        for j in range(6):  # Gauss-Jordan, which needs no pivoting on a positive matrix
-            for i in range(6):
+        for j in range(size):  # Gauss-Jordan, which needs no pivoting on a positive matrix
+            for i in range(size):
                 factor = 0.0 if i == j else normal[i, j] / normal[j, j]
-                for k in range(7):
+                for k in range(size + 1):
                     normal[i, k] -= factor * normal[j, k]
-        for j in range(6):
+        for j in range(size):
             fit[j] += normal[j, 6] / normal[j, j]

@@ -16,6 +16,7 @@ _SLOPE = 4  # a change counts up to the contrast around it, divided by this
 _RIM = 2  # cells
 _NEAREST = 3.0  # without depth, still things may be this many times as near as the usual one
 _FARTHEST = 0.0
+_UNDER_WAY = 0.5  # cells of flow
 _ASKEW = 0.4  # of the parallax: how far flow may stray from its line
 
 
@@ -24,6 +25,7 @@ class Flow:
 
     def __init__(self) -> None:
         self._dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._last: np.ndarray | None = None
         self._dense.setFinestScale(0)
         self._dense.setGradientDescentIterations(5)
 
@@ -40,7 +42,7 @@ class Flow:
 
         Returns None if the picture has not changed.
         """
-        shape = view.grid.shape
+        shape, last, self._last = view.grid.shape, self._last, None
         # What was out of view keeps the new frame's pixels, and so shows no motion.
         now, then = resized(after, shape), resized(view.warped(before, own, after), shape)
         then = _levelled(then, now)
@@ -56,7 +58,12 @@ class Flow:
         _clear_rim(changed, own)
         if not cv2.countNonZero(changed):
             return None
-        flow = self._dense.calc(now, then, None)  # type: ignore[call-overload]
+        # The search also tries what each place did last, or else that it stays put in the image,
+        # as a thing does that the head follows.
+        start = -resized(own, shape)
+        if last is not None:
+            np.copyto(start, last, where=np.abs(last) > _UNDER_WAY)
+        flow = self._dense.calc(now, then, start)
         x, y = cv2.split(flow)
         if moved.translation.any():
             speed = _off_parallax(view, x, y, own - view.flow(moved, 0), moved, inverse_depth)
@@ -65,7 +72,8 @@ class Flow:
         own_speed = sampled_median(np.hypot(own[..., 0], own[..., 1]))
         speed -= _NOISE + _SLIP * own_speed + 1.5 * sampled_median(speed)
         near_change = cv2.dilate(changed, np.ones((5, 5), np.uint8))
-        return flow * cv2.merge([near_change] * 2), np.maximum(speed, 0) * changed
+        self._last = flow * cv2.merge([near_change] * 2)
+        return self._last, np.maximum(speed, 0) * changed
 
 
 def _clear_rim(grid: np.ndarray, own: np.ndarray) -> None:

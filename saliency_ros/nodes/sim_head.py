@@ -2,7 +2,6 @@
 
 import time
 from collections import deque
-from pathlib import Path
 
 import numpy as np
 from rclpy.node import Node
@@ -16,9 +15,8 @@ from saliency_ros.nodes.ros.head_commands import read_trajectory
 from saliency_ros.nodes.ros.messages import image_message
 from saliency_ros.nodes.ros.settings import LiveSettings
 from saliency_ros.parameters.gaze_settings import GazeSettings
-from saliency_ros.recordings.photos import read_photo
 from saliency_ros.simulation.head import Head, HeadSettings
-from saliency_ros.simulation.scene import Scene, drawn_scene, photo_scene
+from saliency_ros.simulation.room import named_scene
 
 _JOINTS = [axis.joint for axis in GazeSettings().axes]
 _FRAME_RATE = 30
@@ -32,7 +30,7 @@ class SimHeadNode(Node):
         super().__init__("sim_head")
         self._settings = LiveSettings(self, HeadSettings(), check=_check)
         self._staged = self._settings.value
-        self._head = Head(_scene(self._staged), self._staged)
+        self._head = Head(named_scene(self._staged.scene, self._staged.seed), self._staged)
         self._start, self._tick = time.monotonic(), 0
         self._late: deque[tuple[float, Image]] = deque()
         self._images = self.create_publisher(Image, "image", 2)
@@ -62,7 +60,7 @@ class SimHeadNode(Node):
             self._infos.publish(self._info(image.header))
             self._images.publish(image)
         if (settings.scene, settings.seed) != (self._staged.scene, self._staged.seed):
-            self._staged, self._head.scene = settings, _scene(settings)
+            self._staged, self._head.scene = settings, named_scene(settings.scene, settings.seed)
         self._tick += 1
         if self._tick % _TICKS == 0:
             self._late.append((now + settings.delay, image_message(self._head.look(), header)))
@@ -83,11 +81,4 @@ class SimHeadNode(Node):
 
 
 def _check(settings: HeadSettings) -> None:
-    if settings.scene != "drawn":
-        read_photo(Path(settings.scene))
-
-
-def _scene(settings: HeadSettings) -> Scene:
-    if settings.scene == "drawn":
-        return drawn_scene(settings.seed)
-    return photo_scene(read_photo(Path(settings.scene)))
+    named_scene(settings.scene, settings.seed)

@@ -12,11 +12,12 @@ from saliency_ros.geometry.rotations import head_rotation, yaw_pitch
 from saliency_ros.head.trajectory import Trajectory, capped, cubic
 from saliency_ros.parameters.definitions import parameter
 from saliency_ros.parameters.gaze_settings import GazeSettings
-from saliency_ros.simulation.scene import Scene
+from saliency_ros.simulation.scene import Scene, distance_to_walls
 
 _CYCLE = 0.005  # seconds between the controller's updates
 _EXPOSURE = 0.008  # seconds, which blurs a saccade
 _NOISE = 3  # grey levels
+_STROLL = np.array([1.0, 0.0, 1.0])  # metres from the middle of the room to the end of a walk
 _LATTICE = 4  # pixels between the rays that are traced; the rest are interpolated
 
 
@@ -24,10 +25,11 @@ _LATTICE = 4  # pixels between the rays that are traced; the rest are interpolat
 class HeadSettings:
     """The parameters of the simulated head's node."""
 
-    scene: str = parameter("drawn", "`drawn`, or the path of a photo")
+    scene: str = parameter("drawn", "`room`, `drawn`, or the path of a photo")
     seed: int = parameter(0, "Which drawn scene", (0, 2**31 - 1))
     delay: float = parameter(0.1, "Seconds from a frame's stamp to its publication", (0, 2))
     max_speed: float = parameter(2.0, "Radians a second that the head can turn", (0.01, 20))
+    walk: float = parameter(0.0, "Top speed, in metres a second, of a walk to and fro", (0, 2))
     lag: float = parameter(0.03, "Time constant of its servos, in seconds", (0, 2))
     steady_error: float = parameter(
         0.0, "Radians that each joint rests from its command", (-0.2, 0.2)
@@ -109,9 +111,28 @@ class Head(Neck):
         self._random = np.random.RandomState(0)
         self._noise = self._random.normal(0, _NOISE, (1024, 640, 3)).round().astype(np.int8)
 
+    def pose(self) -> np.ndarray:
+        """Return the 4×4 from the optical frame to that of the head at rest, in mid-room."""
+        pose = np.eye(4)
+        pose[:3, :3] = head_rotation(*self.joints)
+        pose[:3, 3] = _STROLL * math.sin(self.servo.walk * self.time / math.hypot(*_STROLL))
+        return pose
+
+    def depth(self) -> np.ndarray:
+        """Return float32 metres along the optical axis, at a quarter of the image's size."""
+        origin, rays = self._in_room()
+        return distance_to_walls(origin, rays) * self._rays[..., 2]
+
+    def _in_room(self) -> tuple[np.ndarray, np.ndarray]:
+        pose = self.pose().astype(np.float32)
+        return pose[:3, 3], cv2.transform(self._rays, pose[:3, :3])
+
     def look(self) -> np.ndarray:
         """Render the present view, with motion blur and sensor noise."""
-        yaw, pitch = np.degrees(yaw_pitch(cv2.transform(self._rays, head_rotation(*self.joints))))
+        origin, rays = self._in_room()
+        if origin.any():
+            rays = origin + rays * distance_to_walls(origin, rays)[..., None]
+        yaw, pitch = np.degrees(yaw_pitch(rays))
         where = resized(self.scene.to_pixels(yaw, pitch), self.camera.shape)
         panorama = self.scene.panorama(self.time)
         view = cv2.remap(panorama, where, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)  # type: ignore[call-overload]

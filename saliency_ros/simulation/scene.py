@@ -9,6 +9,7 @@ import numpy as np
 from saliency_ros.base.resize import fitted
 
 PIXELS_PER_DEGREE = 10
+ROOM = np.array([2.5, 1.3, 3.0], np.float32)  # metres from its middle: right, down and ahead
 _SHAPE = (100 * PIXELS_PER_DEGREE, 180 * PIXELS_PER_DEGREE)
 _COLOURS = ((50, 50, 215), (70, 165, 45), (205, 110, 40), (20, 185, 245), (165, 60, 160))
 _ORBIT = 3.5  # degrees
@@ -32,8 +33,14 @@ class Thing:
         return self.yaw + _ORBIT * math.sin(phase), self.pitch + _ORBIT * (1 - math.cos(phase))
 
 
+def distance_to_walls(origin: np.ndarray, rays: np.ndarray) -> np.ndarray:
+    """Return the metres along unit rays from a point to the box that the panorama is painted on."""
+    nearness = np.maximum(rays / (ROOM - origin), -rays / (ROOM + origin))
+    return 1 / np.maximum(np.maximum(nearness[..., 0], nearness[..., 1]), nearness[..., 2])
+
+
 class Scene:
-    """A backdrop with things on it."""
+    """A backdrop with things on it, as seen from the middle of the room."""
 
     def __init__(self, backdrop: np.ndarray, things: tuple[Thing, ...] = ()) -> None:
         self.things = things
@@ -64,17 +71,22 @@ class Scene:
         return self._canvas
 
 
-def drawn_scene(seed: int = 0, mover_starts: float = 0.0) -> Scene:
-    """Put five things on a plastered wall, too far apart for one view. One of them moves."""
-    random = np.random.RandomState(seed)
-    plaster = sum(
+def plaster(random: np.random.RandomState) -> np.ndarray:
+    """Return a panorama of bare wall, with just enough texture to track."""
+    relief = sum(
         cv2.resize(
             random.randn(*fitted(_SHAPE, cells)), _SHAPE[::-1], interpolation=cv2.INTER_CUBIC
         )
         * depth
         for cells, depth in ((20, 1.5), (110, 2.5))
     )
-    wall = np.clip(np.asarray(plaster)[..., None] + (188, 196, 202), 0, 255).astype(np.uint8)
+    return np.clip(np.asarray(relief)[..., None] + (188, 196, 202), 0, 255).astype(np.uint8)
+
+
+def drawn_scene(seed: int = 0, mover_starts: float = 0.0) -> Scene:
+    """Put five things on a plastered wall, too far apart for one view. One of them moves."""
+    random = np.random.RandomState(seed)
+    wall = plaster(random)
     mover, colours = random.randint(5), random.permutation(5)
     things = tuple(
         Thing(

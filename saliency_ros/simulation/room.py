@@ -1,0 +1,60 @@
+"""A drawn room with two people, who are cut out of photos that scikit-image ships."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from saliency_ros.base.errors import InputError
+from saliency_ros.recordings.photos import read_photo
+from saliency_ros.simulation.scene import Scene, Thing, drawn_scene, photo_scene, plaster
+
+HEADS = ((15.0, -4.0), (-13.0, -3.0))  # the people's yaw and pitch in degrees
+_DESK = 680  # the row of the panorama at which a long desk begins
+# For each photo: its scale, the middle of the head, and the outline's x and y in turn.
+_PEOPLE = {
+    "astronaut": (
+        0.55,
+        (226, 110),
+        "24 511 24 340 50 270 112 205 122 175 150 152 184 148 178 130 155 98 155 58 185 38 205 18 "
+        "245 16 280 35 300 70 296 108 272 135 256 170 288 200 304 235 342 268 362 335 385 511",
+    ),
+    "camera": (
+        0.62,
+        (215, 135),
+        "0 511 0 262 30 215 75 148 128 124 162 106 180 76 208 64 245 76 270 110 262 138 325 140 "
+        "332 200 305 232 302 275 250 312 206 296 142 385 150 511",
+    ),
+}
+_THINGS = (Thing(33, 13, 4.5, (70, 165, 45), 6), Thing(-31, -12, 3.5, (50, 50, 215), 48))
+
+
+def room_scene() -> Scene:
+    """Stand the people behind a desk, between a door, a window and two plain things."""
+    try:
+        from skimage import data
+    except ImportError:
+        raise InputError("the room needs scikit-image, which holds its photos") from None
+    scene = Scene(room := plaster(np.random.RandomState(0)))
+    cv2.rectangle(room, (280, 260), (450, _DESK), (120, 140, 165), cv2.FILLED)
+    for left, top in ((1330, 300), (1430, 300), (1330, 420), (1430, 420)):
+        cv2.rectangle(room, (left, top), (left + 90, top + 110), (235, 215, 190), cv2.FILLED)
+    for (name, (scale, middle, outline)), place in zip(_PEOPLE.items(), HEADS, strict=True):
+        photo = np.dstack([getattr(data, name)()])[..., ::-1] * np.ones(3, np.uint8)
+        mask = np.zeros(photo.shape[:2], np.float32)
+        cv2.fillPoly(mask, [np.array(outline.split(), np.int32).reshape(-1, 2)], (1,))
+        matrix = np.c_[np.eye(2) * scale, scene.to_pixels(*place) - np.multiply(middle, scale)]
+        figure, cover = (
+            cv2.warpAffine(cv2.blur(layer, (2, 2)), matrix, room.shape[1::-1])
+            for layer in (photo, mask)
+        )
+        room[:] = cv2.blendLinear(figure, room, cover, 1 - cover)
+    room[_DESK:] = room[_DESK:] * (0.62, 0.74, 0.86)
+    return Scene(room, _THINGS)
+
+
+def named_scene(name: str, seed: int = 0) -> Scene:
+    """Return `room`, `drawn`, or the photo at a path."""
+    if name == "drawn":
+        return drawn_scene(seed)
+    return room_scene() if name == "room" else photo_scene(read_photo(Path(name)))
