@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 # The ROS wheels set this in a running Python; another environment's Python must not inherit it.
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: demo test lint bench docs
+.PHONY: demo test lint bench docs model
 
 demo: $(VENV)/.ros
 	$(BIN)/saliency demo $(ARGS)
@@ -25,6 +25,15 @@ bench: $(VENV)/.all
 # Rewrites what is generated from the parameter definitions.
 docs: $(VENV)/.ros
 	$(BIN)/python test/generated.py
+
+# Trains the shipped network anew, and resumes if it was interrupted. See docs/methods.md.
+model: $(VENV)-training/.done
+	$(VENV)-training/bin/python -m training "$(DATA)" "$(UNLABELLED)" $(ARGS)
+
+$(VENV)-training/.done: training/requirements.txt
+	$(PYTHON) -m venv $(VENV)-training
+	$(VENV)-training/bin/pip install --quiet --requirement $<
+	touch $@
 
 $(VENV)/.ros: setup.py
 	$(PYTHON) -m venv $(VENV)

@@ -42,7 +42,9 @@ def generate_launch_description() -> LaunchDescription:
     saliency = PythonLaunchDescriptionSource(str(Path(__file__).with_name("saliency.launch.py")))
     return LaunchDescription(
         [
-            DeclareLaunchArgument("scene", default_value="drawn", description="`drawn` or a photo"),
+            DeclareLaunchArgument(
+                "scene", default_value="room", description="`room`, `drawn` or a photo"
+            ),
             DeclareLaunchArgument("seed", default_value="0", description="Which drawn scene"),
             DeclareLaunchArgument("delay", default_value="0.1", description="Camera delay, s"),
             *confinement,

@@ -1,6 +1,7 @@
 """Pipeline, gaze and the simulated head in one loop, with no ROS and no wall clock."""
 
 from collections import deque
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from saliency_ros.head.gaze import Gaze
 from saliency_ros.parameters.gaze_settings import GazeSettings
 from saliency_ros.parameters.settings import Settings
 from saliency_ros.simulation.head import Head, HeadSettings
+from saliency_ros.simulation.scene import distance_to_walls
 
 RATE = 30
 EPOCH = 100.0
@@ -29,10 +31,18 @@ class Sample(NamedTuple):
     fixated: bool
     shift: bool
     visible: set
+    result: object
+    range: float | None  # the true metres along the fixation's ray
 
 
-def thing_at(scene, time, joints, ray):
-    direction = np.degrees(yaw_pitch(head_rotation(*joints) @ ray))
+def place(pose, ray):
+    """Return the point on the room's walls."""
+    ray = pose[:3, :3] @ ray
+    return pose[:3, 3] + ray * distance_to_walls(pose[:3, 3], ray)
+
+
+def thing_at(scene, time, pose, ray):
+    direction = np.degrees(yaw_pitch(place(pose, ray)))
     for index, thing in enumerate(scene.things):
         if np.hypot(*(direction - thing.place(time))) <= thing.radius:
             return index
@@ -50,20 +60,28 @@ def wholly_visible(scene, time, joints, camera):
     return found
 
 
-def run(scene, seconds, image_delay=3, command_delay=0):
-    """Delays are in frames."""
-    head, pipeline, gaze, limits = Head(scene, SERVO), Pipeline(), Gaze(), LIMITS
+def run(
+    scene, seconds, image_delay=3, command_delay=0, *, spoil=None, steer=None, walk=0, knows=()
+):
+    """Delays are in frames. `spoil` changes each image, and `steer` maps a time and a pose to
+    steering. `knows` may hold "depth" and "pose"."""
+    head, pipeline = Head(scene, replace(SERVO, walk=walk)), Pipeline()
+    gaze, limits = Gaze(), LIMITS
     names = (limits.pan.joint, limits.tilt.joint)
     frames, moves, samples = deque(), deque([None] * command_delay), []
     for tick in range(round(seconds * RATE)):
         now = tick / RATE
         head.advance(now)
         gaze.see_joints(EPOCH + now, names, head.joints, limits)
-        frames.append((now, head.joints, head.look()))
+        image = spoil(head.look()) if spoil else head.look()
+        known = {name: getattr(head, name)() for name in knows}
+        frame = Frame(image, round((EPOCH + now) * 1e9), **known)
+        frames.append((now, head.joints, head.pose(), frame))
         if len(frames) <= image_delay:
             continue
-        time, joints, image = frames.popleft()
-        fixation = pipeline.step(Frame(image, round((EPOCH + time) * 1e9)), Settings()).fixation
+        time, joints, pose, frame = frames.popleft()
+        result = pipeline.step(frame, Settings(), steer(time, pose) if steer else ())
+        fixation = result.fixation
         if fixation:
             gaze.see_fixation(EPOCH + time, fixation.ray)
             if fixation.shift:
@@ -71,8 +89,11 @@ def run(scene, seconds, image_delay=3, command_delay=0):
         moves.append(gaze.step(EPOCH + now, limits))
         if move := moves.popleft():
             head.command(move)
-        target = fixation and thing_at(scene, time, joints, fixation.ray)
+        target = fixation and thing_at(scene, time, pose, fixation.ray)
         shift = bool(fixation and fixation.shift)
         visible = wholly_visible(scene, time, joints, head.camera)
-        samples.append(Sample(time, np.degrees(joints), target, bool(fixation), shift, visible))
+        metres = fixation and np.linalg.norm(place(pose, fixation.ray) - pose[:3, 3])
+        samples.append(
+            Sample(time, np.degrees(joints), target, bool(fixation), shift, visible, result, metres)
+        )
     return samples

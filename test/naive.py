@@ -125,3 +125,22 @@ def label(heights, eligible, extent, most):
             touched = labels[(cv2.dilate(hill.astype(np.uint8), cross) > 0) & (labels >= 0)]
             labels[hill] = touched.min() if len(touched) else labels.max() + 1
     return labels
+
+
+def movement(start, end, nearness):
+    """Solve end - start = g × (start + end) + nearness · (t across the ray) for (g, t)."""
+    rows = [
+        np.c_[np.cross(np.eye(3), s).T, near * (np.eye(3) - np.outer(s, s) / (s @ s))]
+        for s, near in zip(start + end, nearness, strict=True)
+    ]
+    return np.linalg.lstsq(np.vstack(rows), (end - start).ravel(), rcond=None)[0]
+
+
+def object_depth(inverse, pixel, radius):
+    padded, (x, y), seen = np.pad(inverse, 64), np.rint(pixel).astype(int) + 64, []
+    for reach in (1, 2, 4, 8, 16):
+        if len(seen) < 3 and reach <= 2 * radius + 2:
+            step = -(-reach // 5)
+            window = padded[y - reach : y + reach + 1 : step, x - reach : x + reach + 1 : step]
+            seen = sorted(window[window > 0], reverse=True)
+    return seen[int(0.35 * len(seen))] if seen else 0

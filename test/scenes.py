@@ -7,10 +7,13 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
+from saliency_ros import Attention
 from saliency_ros.attention.pipeline import Pipeline
 from saliency_ros.frames.frame import Frame
+from saliency_ros.head.gaze import Move
 from saliency_ros.parameters.definitions import updated
 from saliency_ros.parameters.settings import Settings
+from saliency_ros.simulation.head import Head
 
 RED, GREEN, BLUE = (40, 40, 210), (60, 170, 40), (210, 90, 30)
 
@@ -57,6 +60,34 @@ def play(images, stamps=None, steering=(), **changes):
     return [
         pipeline.step(Frame(*frame), chosen, steering) for frame in zip(images, stamps, strict=True)
     ]
+
+
+def stream(images, rate=30, steer=lambda n: {}, **changes):
+    """Return the results of the Python API; `steer` gives frame n's further arguments."""
+    attention = Attention(**{name.replace("__", "."): value for name, value in changes.items()})
+    return [attention.step(image, 1 + n / rate, **steer(n)) for n, image in enumerate(images)]
+
+
+def still(image, count):
+    frames = [noisy(image, seed) for seed in range(min(count, 7))]
+    return [frames[n % 7] for n in range(count)]
+
+
+def shifts(results):
+    return [n for n, result in enumerate(results) if result.fixation and result.fixation.shift]
+
+
+def share(results, *points, pixels=12):
+    return np.mean([any(near(r.fixation, point, pixels) for point in points) for r in results])
+
+
+def panning(scene, goals, frames):
+    head = Head(scene)
+    for goal in goals:
+        head.command(Move(np.radians(goal), 0.6 * frames / 30))
+        for _ in range(frames):
+            head.advance(head.time + 1 / 30)
+            yield head.joints, head.look()
 
 
 def near(fixation, point, pixels=6):

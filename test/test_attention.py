@@ -1,29 +1,33 @@
 import cv2
 import numpy as np
 import pytest
-from scenes import BLUE, GREEN, RED, clutter, discs, near, noisy, play, settings, wall
+from scenes import (
+    BLUE,
+    GREEN,
+    RED,
+    clutter,
+    discs,
+    near,
+    noisy,
+    panning,
+    play,
+    settings,
+    shifts,
+    still,
+    stream,
+    wall,
+)
 
 from saliency_ros.attention.pipeline import Pipeline
 from saliency_ros.base.resize import resized
-from saliency_ros.frames.arrays import to_bgr
-from saliency_ros.frames.frame import Bias, Frame
+from saliency_ros.frames.frame import Frame
 from saliency_ros.geometry.rotations import head_rotation
-from saliency_ros.head.gaze import Move
 from saliency_ros.parameters.settings import Settings
-from saliency_ros.simulation.head import Head
-from saliency_ros.simulation.scene import Scene, Thing, drawn_scene, photo_scene
+from saliency_ros.simulation.scene import Scene, Thing, drawn_scene
 
 LEFT, RIGHT, LOW = (80, 100), (240, 100), (160, 190)
 DWELL = round(Settings().attention.dwell * 30)
 FAINT = (125, 125, 175)
-
-
-def still(image, count):
-    return [noisy(image, seed) for seed in range(count)]
-
-
-def shifts(results):
-    return [n for n, result in enumerate(results) if result.fixation and result.fixation.shift]
 
 
 def test_the_fixation_is_the_centre_of_the_region_not_its_brightest_pixel():
@@ -40,7 +44,8 @@ def test_the_fixation_on_a_ring_lies_on_it():
 def test_one_thing_is_held_steadily():
     results = play(still(discs(LEFT), 150))
     assert shifts(results) == [0]
-    assert all(near(result.fixation, LEFT, 1.5) for result in results)
+    assert all(near(result.fixation, LEFT, 2.5) for result in results)
+    assert np.ptp([result.fixation[:2] for result in results], axis=0).max() < 1
 
 
 def test_each_thing_is_visited_once_a_dwell_before_any_again():
@@ -70,7 +75,9 @@ def test_a_whole_object_is_inhibited_not_one_end_of_it():
 
 
 def test_a_much_stronger_newcomer_interrupts():
-    results = play(still(discs((*LEFT, FAINT)), 8) + still(discs((*LEFT, FAINT), RIGHT), 8))
+    results = play(
+        still(discs((*LEFT, FAINT)), 8) + still(discs((*LEFT, FAINT), RIGHT), 3), learned__weight=0
+    )
     assert near(results[7].fixation, LEFT)
     assert near(results[-1].fixation, RIGHT)
 
@@ -96,15 +103,6 @@ def test_a_visited_thing_that_starts_to_wave_is_back_within_300_ms(colour):
     assert near(play(images, attention__inhibition=30, motion__weight=0)[-1].fixation, LOW)
 
 
-def panning(scene, goals, frames):
-    head = Head(scene)
-    for goal in goals:
-        head.command(Move(np.radians(goal), 0.6 * frames / 30))
-        for _ in range(frames):
-            head.advance(head.time + 1 / 30)
-            yield head.joints, head.look()
-
-
 def test_inhibition_survives_looking_away_and_back():
     things = (Thing(20, 0, 4, RED, 48), Thing(-10, 5, 3, (150, 190, 150), 48))
     scene = Scene(drawn_scene()._backdrop, things)
@@ -117,47 +115,51 @@ def test_inhibition_survives_looking_away_and_back():
     assert np.degrees(np.linalg.norm(error)) < 0.5
 
 
-@pytest.mark.parametrize("flicker", [0, 0.25])
-def test_panning_blur_and_exposure_are_not_motion(flicker):
-    views = panning(photo_scene(clutter((600, 800))), [(4, 2), (-22, -8), (10, 5)], 14)
-    exposed = [
-        cv2.convertScaleAbs(image, alpha=1 - flicker * (n % 3 == 0))
-        for n, (_, image) in enumerate(views)
-    ]
-    assert max(result.motion.max() for result in play(exposed)) < 0.2
+def test_ids_last_across_a_turn_of_the_head():
+    things = (Thing(20, 0, 4, RED, 48), Thing(-10, 5, 3, GREEN, 48), Thing(8, -9, 3, BLUE, 48))
+    views = panning(Scene(drawn_scene()._backdrop, things), [(0, 0), (-45, 0), (0, 0)], 45)
+    results = play([image for _, image in views], attention__inhibition=0)
+    before, after = (sorted((round(t.u / 40), t.id) for t in results[n].targets) for n in (40, -1))
+    assert len(before) == 3 and before == after
+    assert not results[89].targets
 
 
-def test_a_panned_real_photo_yields_no_motion_target(data):
-    for path in sorted((data / "osie/images").iterdir())[::30]:
-        scene = photo_scene(cv2.imread(str(path)))
-        images = [image for _, image in panning(scene, [(4, 2), (-16, -8), (10, 5)], 12)]
-        candidates = [item for result in play(images) for item in result.priority.regions]
-        assert not any(candidate.excited for candidate in candidates), path
+@pytest.mark.parametrize("rate", [7.5, 30])
+@pytest.mark.parametrize("mover", [False, True])
+def test_two_things_that_touch_do_not_swap(rate, mover):
+    path = [(60 + 60 * n / rate, 128) for n in range(round(3.5 * rate))]
+    images = [noisy(discs((160, 100), (*at, BLUE)), n % 5) for n, at in enumerate(path)]
+    first = [discs((*path[0], BLUE) if mover else (160, 100))] * 3
+    results = stream(first + images, rate, attention__dwell=60, motion__weight=0.01)[3:]
+    assert not shifts(results)
+    for result, at in zip(results, path, strict=True):
+        assert near(result.fixation, at if mover else (160, 100), 9)
 
 
-def biased(left, right, stamp=0):
-    return [Bias(to_bgr(np.array([[left] * 4 + [right] * 4], np.uint8)), stamp)]
+def test_the_point_on_a_still_thing_does_not_follow_the_flicker_of_its_outline():
+    shapes = [cv2.rectangle(wall(), (100, 90), (170 + 16 * (n % 2), 130), RED, -1) for n in (0, 1)]
+    results = play(shapes * 15, motion__weight=0, learned__weight=0)
+    assert np.abs(np.diff([result.fixation.u for result in results])).max() < 2
 
 
-def test_bias_steers_forbids_and_expires():
-    images, stay = still(discs(LEFT, (*RIGHT, FAINT)), 45), {"attention__inhibition": 0}
-    assert near(play(images[:1], steering=biased(128, 128))[0].fixation, LEFT)
-    assert near(play(images[:1], steering=biased(128, 255))[0].fixation, RIGHT)
-    results = play(images, steering=biased(0, 128), **stay)
-    assert all(near(result.fixation, RIGHT) for result in results[:30])
-    assert near(results[-1].fixation, LEFT)
-    assert near(play(images[:1], steering=biased(0, 128, stamp=10**9))[0].fixation, LEFT)
+def test_a_thing_that_grows_at_once_is_followed_without_a_jump():
+    shapes = [cv2.rectangle(wall(), (20, 100), (right, 130), RED, -1) for right in (50, 250)]
+    results = play([shapes[0]] * 3 + [shapes[1]] * 20, motion__weight=0)
+    assert shifts(results) == [0]
+    assert np.abs(np.diff([result.fixation.u for result in results])).max() < 36  # 7°
 
 
-def test_a_single_pixel_serves_as_a_bias():
-    bias = Bias(np.zeros((1, 1, 3), np.uint8))
-    assert play([discs(LEFT)], steering=[bias])[0].fixation is None
+def test_a_thing_hidden_for_a_moment_keeps_its_id_and_one_long_gone_does_not():
+    both, one = discs(LEFT, (*RIGHT, FAINT)), discs(LEFT)
+    images = [both] * 15 + [one] * 15 + [both] * 5 + [one] * 45 + [both] * 5
+    results = play(images, attention__inhibition=0, motion__weight=0)
+    first, soon, late = ({target.id for target in results[n].targets} for n in (14, 34, -1))
+    assert len(first) == len(late) == 2 and first == soon != late
 
 
-def test_masking_the_only_thing_leaves_nothing():
-    hand = discs(LEFT, radius=40)
-    bias = Bias(np.where(hand == 150, 128, 0).astype(np.uint8))
-    assert play([noisy(hand)], steering=[bias])[0].fixation is None
+def test_a_stream_may_begin_at_zero_seconds():
+    stamps = [n * 10**8 for n in range(12)]
+    assert shifts(play(still(discs(LEFT, RIGHT), 12), stamps)) == [0, 8]
 
 
 def test_a_loop_resets_attention_and_output_goes_on():

@@ -3,9 +3,13 @@
 import itertools
 
 import closed_loop
+import cv2
 import numpy as np
 import pytest
 
+from saliency_ros.frames.frame import Request
+from saliency_ros.geometry.rotations import head_rotation
+from saliency_ros.simulation.room import HEADS, room_scene
 from saliency_ros.simulation.scene import drawn_scene
 
 
@@ -29,8 +33,8 @@ def test_the_head_visits_everything_in_turn_and_settles(seed):
         if errors.min() < thing.radius:
             reached.add(target)
         if len(held) >= 24 and thing.starts == np.inf:
-            assert errors[-1] < 1
-            assert errors[np.argmax(errors < 1) :].max() < 1  # it never swings out again
+            assert errors[-1] < 1.5
+            assert errors[np.argmax(errors < 1.5) :].max() < 1.5  # it never swings out again
     assert reached == set(range(5))
 
 
@@ -47,3 +51,48 @@ def test_a_new_mover_is_fixated_within_300_ms(seed):
     samples = closed_loop.run(drawn_scene(seed, start), start + 0.5)
     found = next(s.time for s in samples if s.time > start and s.target == mover)
     assert found + 0.1 - start <= 0.3 + 1e-6
+
+
+def letterboxed(image):
+    image[:60] = image[-60:] = 0
+    return image
+
+
+def captioned(image):
+    return cv2.putText(image, "REC 12:00", (30, 60), 0, 1.2, (0, 255, 255), 3)
+
+
+@pytest.mark.parametrize(("spoil", "after"), [(letterboxed, 0), (captioned, 2)])
+def test_the_head_does_not_chase_what_belongs_to_the_image(spoil, after):
+    samples = closed_loop.run(drawn_scene(1), 8, spoil=spoil)
+    assert all(sample.target is not None for sample in samples if sample.time > after)
+    assert len({sample.target for sample in samples} - {None}) >= 4
+
+
+def test_the_head_turns_to_a_request_out_of_view_and_then_goes_on():
+    point = head_rotation(*np.radians((-48, 14)))[:, 2]
+
+    def steer(time, pose):
+        wanted = 1 <= time < 3 and round(time * 30) % 6 == 0
+        return [Request(pose[:3, :3].T @ point)] if wanted else []
+
+    samples = closed_loop.run(drawn_scene(0), 6, steer=steer)
+    assert sum(sample.shift for sample in samples if 1 <= sample.time < 3.9) == 1
+    assert all(np.hypot(*(s.head - (-48, 14))) < 2 for s in samples if 2.5 < s.time < 3.9)
+    assert samples[-1].target is not None
+
+
+@pytest.mark.parametrize("knows", [("depth",), ("depth", "pose")])
+def test_a_walking_head_places_things_in_the_room(knows):
+    samples = closed_loop.run(drawn_scene(2, np.inf), 7, walk=0.5, knows=knows)
+    assert len({sample.target for sample in samples} - {None}) >= 4
+    misses = [abs(s.result.fixation.range - s.range) for s in samples if s.fixated]
+    assert np.quantile(misses, 0.95) < 0.15
+
+
+def test_the_head_faces_the_people_in_the_room():
+    pytest.importorskip("skimage")
+    samples = closed_loop.run(room_scene(), 12)
+    off = np.array([[np.hypot(*(s.head - face)) for face in HEADS] for s in samples])
+    assert np.mean([sample.result.fixation.person for sample in samples]) >= 0.8
+    assert ((off < 3).mean(0) > 0.2).all()

@@ -14,6 +14,8 @@ from saliency_ros.maps.lab import UNIT, to_lab
 from saliency_ros.maps.rcs import rcs
 from saliency_ros.maps.rcs_grid import WEIGHT_UNIT, surround_grid
 from saliency_ros.maps.upsampling import upsample
+from saliency_ros.motion import egomotion, fitting
+from saliency_ros.motion.depth import object_depths
 from saliency_ros.parameters.settings import LgohSettings, SampledSettings
 
 
@@ -163,10 +165,51 @@ def test_regions(seed):
     assert (labels == naive.label(heights, eligible, 0.55, regions.MAX_REGIONS)).all()
     for k, row in enumerate(regions.measure(labels, heights, noise[..., None].copy())):
         mine = heights * (labels == k)
-        weights = np.maximum(mine - 0.7 * mine.max(), 0)
+        weights = np.maximum(mine - 0.6 * mine.max(), 0)
         y, x = (np.average(axis, weights=weights) for axis in np.indices(mine.shape))
         assert (row[regions.PEAK], row[regions.AREA]) == (mine.max(), (labels == k).sum())
         assert row[regions.FEATURES] == pytest.approx(np.average(noise, weights=weights), 1e-4)
         assert weights[round(row[regions.Y]), round(row[regions.X])] > 0
         if weights[round(y), round(x)] > 0:
             assert row[:2] == pytest.approx((x, y), abs=1e-3)
+
+
+def moved_rays(seed, travel):
+    random = np.random.RandomState(seed)
+    points = np.c_[random.uniform(-0.5, 0.5, (60, 2)), np.ones(60)] * random.uniform(1, 5, (60, 1))
+    rotation = cv2.Rodrigues(random.normal(0, 0.03, 3))[0]
+    after, outliers = points @ rotation.T + travel, random.rand(60) < 0.25
+    after[outliers] += np.outer(after[outliers, 2], (0.04, 0.02, 0))
+    start, end = (p / np.linalg.norm(p, axis=1, keepdims=True) for p in (points, after))
+    return start, end, 1 / np.linalg.norm(points, axis=1), rotation, ~outliers
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_best_turn_is_that_of_the_rays_that_turned_together(seed):
+    start, end, _, _, inliers = moved_rays(seed, 0)
+    fit = np.zeros(6)
+    fitting.best_turn(start + end, end - start, 0.002, fit)
+    expected = naive.movement(start[inliers], end[inliers], np.zeros(inliers.sum()))
+    np.testing.assert_allclose(fit, expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_refining_finds_the_least_squares_movement_without_the_outliers(seed):
+    start, end, nearness, rotation, inliers = moved_rays(seed, travel := (0.01, -0.004, 0.02))
+    fit = np.zeros(6)
+    fitting.best_turn(start + end, end - start, 0.002, fit)
+    misses = fitting.refine(start + end, end - start, np.c_[nearness, 0 * nearness], 0.001, fit)
+    expected = naive.movement(start[inliers], end[inliers], nearness[inliers])
+    np.testing.assert_allclose(fit, expected, atol=2e-4)
+    assert ((misses < 0.002) == inliers).all()
+    moved = egomotion.estimate(start, end, nearness, 0.007, 1)
+    np.testing.assert_allclose(moved.rotation, rotation, atol=1e-3)
+    np.testing.assert_allclose(moved.translation, travel, atol=2e-3)
+
+
+def test_object_depths():
+    random = np.random.RandomState(0)
+    inverse = (random.rand(40, 50) * (random.rand(40, 50) < np.linspace(0, 1, 50) ** 4)).astype("f")
+    pixels, radii = random.uniform(0, 39, (200, 2)), random.uniform(0, 12, 200)
+    expected = [naive.object_depth(inverse, *given) for given in zip(pixels, radii, strict=True)]
+    assert object_depths(inverse, pixels, radii).tolist() == expected

@@ -23,7 +23,7 @@ def main() -> None:
     parser.add_argument("unlabelled", type=Path, help="the folder of unlabelled photos")
     parser.add_argument("--output", type=Path, default=Path("saliency_ros/maps/learned.onnx"))
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for resuming")
-    parser.add_argument("--steps", type=int, default=40000)
+    parser.add_argument("--steps", type=int, default=28000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--bfloat16", action="store_true", help="faster where the CPU has it")

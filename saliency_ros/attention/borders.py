@@ -7,6 +7,7 @@ _BLACK = 20  # a little above video's black level of 16
 _WHOLE = 0.85  # share of a side that a bar blackens
 _LONE = 0.2  # a bar on one side only is no thicker than this share; more is a dark room
 _DOOR = 0.4  # a dark thing that touches a border is narrower than this share of the side
+_BULGE = 3  # pixels by which the crest of a curved border stands out
 _PICTURE = 0.25  # a picture fills this share of the frame; less is a thing on black
 
 
@@ -43,4 +44,5 @@ def _depths(black: np.ndarray) -> np.ndarray:
     opened = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((1, 2 * reach + 1), np.uint8))
     ends = depths[: reach // 4], depths[-(reach // 4) :]
     straight = (np.r_[ends] == depths[0]).all() and depths[0] < len(black) / 2
-    return np.maximum(opened[0, reach:-reach], depths[0] * straight)  # text may stand in a bar
+    curved = np.minimum(depths, opened[0, reach:-reach] + _BULGE)
+    return np.maximum(curved, depths[0] * straight)  # text may stand in a bar

@@ -33,23 +33,25 @@ def observe(
     cells, in_view = view.locate(rays)
     labels = np.where(in_view, priority.labels.take(cells), -1)
     levels = (priority.grid.take(cells) * in_view).tolist()
-    for track, *found in zip(tracks, labels.tolist(), in_view.tolist(), levels, strict=True):
-        (track.region, track.in_view, track.level), track.strength = found, 0.0
-        track.favoured = False
+    places = zip(cells.tolist(), labels.tolist(), in_view.tolist(), levels, strict=True)
+    for track, place in zip(tracks, places, strict=True):
+        track.cell, track.region, track.in_view, track.level = place
+        track.strength, track.favoured = 0.0, False
     centres = np.array([region.centre for region in priority.regions]).reshape(-1, 2)
     taken = np.zeros(len(centres), bool)
-    for track, cell in zip(tracks, cells.tolist(), strict=True):
-        if track.marks and _weigh(track, priority, cell, settings):
-            own = _covered(track, divmod(cell, view.grid.width), centres, view.cell)
+    for track in tracks:
+        if track.marks and _weigh(track, priority, settings):
+            own = _covered(track, divmod(track.cell, view.grid.width), centres, view.cell)
             taken |= own
             parts = [
                 region.strength for region, mine in zip(priority.regions, own, strict=True) if mine
             ]
             track.strength += max([track.level, *parts])
     free = [track for track in tracks if not (track.marks or track.person)]
-    if held in free and (part := _own_part(held, free, priority, view, memory.now)) is not None:
+    if held in free and (part := _own_part(held, free, priority, view, memory.now)):
         free.remove(held)
-        held.ray, held.seen = part, memory.now
+        held.ray, held.seen = view.grid.rays(np.array(part))[0], memory.now
+        taken[held.region] |= math.dist(part, centres[held.region]) <= held.extent[0] / view.cell
     _recognise(memory, free, priority, view, step, held, np.flatnonzero(~taken))
     if held and not held.strength and priority.regions and held.in_view:
         held.strength = held.level if held.level >= _FADING else 0.0
@@ -57,10 +59,10 @@ def observe(
     return sorted(seen, key=lambda track: (Kind.REQUEST not in track.marks, -track.strength))
 
 
-def _weigh(track: Track, priority: Priority, cell: int, settings: Settings) -> bool:
+def _weigh(track: Track, priority: Priority, settings: Settings) -> bool:
     """Set a marked thing's weight and strength, and tell whether it is a target at all."""
     marks, weights = track.marks, priority.cues.weights
-    bias = 1.0 if weights is None else weights.item(cell)
+    bias = 1.0 if weights is None else weights.item(track.cell)
     if Kind.REQUEST in marks:
         track.weight = track.strength = 1.0
         return track.in_view
@@ -158,27 +160,28 @@ def _costs(
 
 def _own_part(
     track: Track, tracks: list[Track], priority: Priority, view: View, now: float
-) -> np.ndarray | None:
-    """Return the ray to a thing's own colour in a region that it has come to share, else None."""
+) -> tuple[float, float] | None:
+    """Return the cell of a thing's own colour in a region that it has come to share, else None."""
     if track.colour is None or track.region < 0:
         return None
-    region = priority.regions[track.region]
-    others = [other for other in tracks if other.region == track.region and other is not track]
-    touched = any(now - other.seen < CALM and other.seen - other.born > SETTLED for other in others)
-    if not touched and math.dist(track.colour, region.colour) < _ALIKE:
+    colours, region, reach = priority.cues.bgr, priority.regions[track.region], track.extent[0]
+    touching = [
+        other
+        for other in tracks
+        if other.region == track.region
+        and other.seen - other.born > SETTLED
+        and math.dist(other.ray, track.ray) > reach
+        and math.dist(other.colour or (math.inf,) * 3, colours.reshape(-1, 3)[other.cell]) < _ALIKE
+    ]
+    if not touching and math.dist(track.colour, region.colour) < _ALIKE:
         return None
-    x, y = view.grid.pixels(track.ray)[0].tolist()
-    reach = track.extent[0] / view.cell
-    left, top = max(round(x - reach), 0), max(round(y - reach), 0)
-    window = np.s_[top : round(y + reach) + 1, left : round(x + reach) + 1]
-    shades = priority.cues.bgr[window] - np.array(track.colour)
-    own = np.einsum("ijk,ijk->ij", shades, shades) < _ALIKE**2
-    rows, columns = np.nonzero(own & (priority.labels[window] == track.region))
-    if len(rows) < max(0.2 * own.size, 1):
+    (y, x), cells = divmod(track.cell, view.grid.width), round(reach / view.cell) + 1
+    left, top = max(x - cells, 0), max(y - cells, 0)
+    shades = colours[top : y + cells + 1, left : x + cells + 1] - np.array(track.colour)
+    rows, columns = np.nonzero(np.einsum("ijk,ijk->ij", shades, shades) < _ALIKE**2)
+    if len(rows) < cells**2 / 2:
         return None
-    centre = left + columns.mean(), top + rows.mean()
-    return (
-        view.grid.rays(np.array(centre))[0]
-        if math.dist(centre, region.centre) > reach / 2
-        else None
-    )
+    centre = left + float(columns.mean()), top + float(rows.mean())
+    for other in touching:
+        other.seen = now
+    return centre if touching or math.dist(centre, region.centre) > cells / 2 else None

@@ -78,7 +78,7 @@ class Pipeline:
 
         cues = Cues(saliency, resized(sight.bgr, grid), motion, self._learned.interest, weights)
         priority = prioritise(cues, settings)
-        self._senses.learn(movement, step, priority.labels)
+        self._senses.stuck.update(sight.bgr, movement, step, priority.labels)
         seen = observe(memory, priority, view, step, chooser.target, settings)
         chosen, shift = chooser.choose(seen, now, step, settings.attention)
         inhibition = settings.attention.inhibition

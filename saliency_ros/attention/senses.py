@@ -34,7 +34,7 @@ class Senses:
 
     def __init__(self, camera: Camera) -> None:
         self.view = View(camera)
-        self._detector, self._stuck = MotionDetector(self.view.grid.shape), Stuck()
+        self._detector, self.stuck = MotionDetector(self.view.grid.shape), Stuck()
 
     def sense(self, frame: Frame, camera: Camera, step: float, settings: Settings) -> Sensed:
         """Take a frame that came `step` seconds after the last."""
@@ -54,12 +54,8 @@ class Senses:
             sight = sight._replace(inverse_depth=view.warped(depth, flow, depth, smooth=False))
         return Sensed(saliency, whole, sight, movement, self._detector.motion)
 
-    def learn(self, movement: Movement, step: float, labels: np.ndarray) -> None:
-        """Look for what belongs to the image, given the regions that the last frame had."""
-        self._stuck.update(self._detector.texture, movement, step, labels)
-
     def _usable(self, borders: np.ndarray | None, holes: np.ndarray | None) -> np.ndarray | None:
-        masks = [mask for mask in (borders, holes, self._stuck.mask) if mask is not None]
+        masks = [mask for mask in (borders, holes, self.stuck.mask) if mask is not None]
         if not masks:
             return None
         size, usable = self.view.grid.shape[::-1], np.ones(self.view.grid.shape, np.uint8)

@@ -30,12 +30,10 @@ class Stuck:
         self._waited = 0.0
         self._unmoved: np.ndarray | None = None  # cells that every check since the anchor found
 
-    def update(
-        self, texture: np.ndarray, movement: Movement, step: float, labels: np.ndarray
-    ) -> None:
-        """Take a small frame without its exposure, and the regions that were found in it."""
+    def update(self, bgr: np.ndarray, movement: Movement, step: float, labels: np.ndarray) -> None:
+        """Take a small frame, and the regions that were found in it."""
         if angle(movement.camera.rotation) <= _REST * step or not self._anchor.size:
-            self._anchor, self._rotation, self._unmoved = texture, STILL.rotation, None
+            self._anchor, self._rotation, self._unmoved = bgr.copy(), STILL.rotation, None
         else:
             self._rotation = movement.camera.rotation @ self._rotation
         self._waited += step
@@ -43,7 +41,7 @@ class Stuck:
         possible = turn >= 1 and (self._unmoved is None or self._unmoved.any())
         if self._waited < _EVERY or not (possible or self.mask is not None):
             return
-        self._waited, detail = 0.0, _detail(texture)
+        self._waited, detail = 0.0, _detail(bgr)
         mask = np.zeros(labels.shape, bool)
         if self.mask is not None:
             mask = self.mask & _grown(_alike(detail, self._pattern), 10)
@@ -76,13 +74,16 @@ def _plain_parts(
     return np.isin(labels, stuck)
 
 
-def _detail(texture: np.ndarray) -> np.ndarray:
-    return cv2.subtract(texture, cv2.blur(texture, (5, 5)), dtype=cv2.CV_32F)
+def _detail(bgr: np.ndarray) -> np.ndarray:
+    return cv2.subtract(bgr, cv2.blur(bgr, (5, 5)), dtype=cv2.CV_32F)
 
 
 def _alike(a: np.ndarray, b: np.ndarray, least: float = _ALIKE) -> np.ndarray:
     shape = (a.shape[0] // 2, a.shape[1] // 2)
-    both, energy = (cv2.blur(resized(p, shape), (5, 5)) for p in (a * b, (a * a + b * b) / 2))
+    both, energy = (
+        cv2.blur(cv2.transform(resized(products, shape), np.full((1, 3), 1 / 3)), (5, 5))
+        for products in (a * b, (a * a + b * b) / 2)
+    )
     return (both > least * energy) & (energy > _DETAIL * least / _ALIKE)
 
 

@@ -33,7 +33,8 @@ class Track:
     in_view: bool = True
     at_frame_edge: bool = False
     region: int = -1  # the region that it is, or lies in
-    level: float = 0.0  # the priority where it was expected
+    cell: int = 0  # the flat index in the grid of where it was expected
+    level: float = 0.0  # the priority there
     strength: float = 0.0  # its priority, or 0 if it is not seen
     weight: float = 1.0  # its claim to time
     favoured: bool = False  # a person, or pointed out by another node

@@ -3,7 +3,10 @@
 import math
 from typing import Any
 
+import cv2
 import numpy as np
+
+FROM_OPTICAL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])  # to x ahead, y left and z up
 
 
 def yaw_pitch(rays: np.ndarray) -> tuple[Any, Any]:
@@ -17,3 +20,10 @@ def head_rotation(yaw: float, pitch: float) -> np.ndarray:
     cos_y, sin_y, cos_p, sin_p = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
     left = np.array([[cos_y, 0, -sin_y], [0, 1, 0], [sin_y, 0, cos_y]])
     return left @ np.array([[1, 0, 0], [0, cos_p, sin_p], [0, -sin_p, cos_p]])
+
+
+def quaternion(rotation: np.ndarray) -> list[float]:
+    """Return a rotation matrix as x, y, z, w."""
+    axis = cv2.Rodrigues(rotation)[0].ravel()
+    half = math.hypot(*axis) / 2
+    return [*(axis * np.sinc(half / math.pi) / 2).tolist(), math.cos(half)]

@@ -10,7 +10,7 @@ import numpy as np
 
 from saliency_ros.base.resize import resized
 from saliency_ros.motion import egomotion
-from saliency_ros.motion.corners import find_corners, follow_corners
+from saliency_ros.motion.corners import find_corners, follow_corners, texture_of
 from saliency_ros.motion.egomotion import STILL, Egomotion
 from saliency_ros.motion.flow import Flow
 from saliency_ros.motion.view import View
@@ -19,6 +19,8 @@ _MAX_STEP = 1.0  # seconds; frames further apart are not compared
 _MIN_STEP = 0.025  # seconds; from a faster camera, flow would be lost in noise
 _MEMORY = 0.18  # seconds in which the trace of a motion fades to 1/e
 _FULL = 4.5  # cells a second beyond the noise that count as full motion, unless more is seen
+_MOVER = 0.1  # motion from which a place gives no corners,
+_BACKGROUND = 0.7  # as long as this share of the view stands still
 _LOST = math.radians(3)  # corners that miss a known turn by more have not been followed
 _USUAL_RANGE = 3.0  # metres, assumed where a pose has come without depth
 
@@ -82,10 +84,16 @@ class Sight(NamedTuple):
 class _Reference:
     """A frame that later ones are compared with."""
 
-    def __init__(self, sight: Sight, logs: np.ndarray, texture: np.ndarray) -> None:
+    def __init__(
+        self, sight: Sight, logs: np.ndarray, texture: np.ndarray, motion: np.ndarray
+    ) -> None:
         self.logs, self.texture, self.pose = logs, texture, sight.pose
         self.inverse_depth = sight.inverse_depth
-        self.corners, self.share = find_corners(texture, sight.usable)
+        usable, still = sight.usable, motion < _MOVER
+        # A person before a bare wall has most of the corners, and must not speak for the camera.
+        if _BACKGROUND * still.size < np.count_nonzero(still) < still.size:
+            usable = still * (np.float32(1) if usable is None else usable)
+        self.corners, self.share = find_corners(texture, usable)
         self.moved, self.elapsed = STILL, 0.0  # since then
 
 
@@ -94,9 +102,6 @@ class MotionDetector:
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.motion: np.ndarray = np.zeros(shape, np.float32)
-        self.texture: np.ndarray = np.empty(
-            (0, 0), np.uint8
-        )  # of the last frame, without its exposure
         self._flow = Flow()
         self._reference: _Reference | None = None
         self._pose: np.ndarray | None = None
@@ -104,13 +109,12 @@ class MotionDetector:
     def update(self, view: View, sight: Sight, step: float, wanted: bool = True) -> Movement:
         """Take a frame that came `step` seconds after the last. Unless `wanted`, motion is 0."""
         logs = cv2.LUT(sight.bgr, _LOG)
-        grey = cv2.cvtColor(logs, cv2.COLOR_BGR2GRAY)
-        self.texture = cv2.addWeighted(grey, 1.0, cv2.blur(grey, (25, 25)), -1.0, 128)
+        texture = texture_of(logs)
         movement, reference = Movement(view), self._reference
         if reference is None or step > _MAX_STEP:
             reference, wanted = None, False
         else:
-            moved, followed = self._egomotion(view, reference, sight.pose)
+            moved, followed = self._egomotion(view, reference, texture, sight.pose)
             since = moved if reference.moved is STILL else moved.since(reference.moved)
             movement = Movement(view, since)
             reference.moved, reference.elapsed = moved, reference.elapsed + step
@@ -121,7 +125,7 @@ class MotionDetector:
                 reference, wanted = None, wanted and followed
         if not wanted:
             self.motion = np.zeros_like(self.motion)
-        self._reference = reference or _Reference(sight, logs, self.texture)
+        self._reference = reference or _Reference(sight, logs, texture, self.motion)
         if sight.pose is not None and self._pose is not None:
             usual = movement.camera.usual if movement.camera.metric else 1 / _USUAL_RANGE
             movement = replace(movement, camera=egomotion.between(self._pose, sight.pose, usual))
@@ -129,7 +133,7 @@ class MotionDetector:
         return movement
 
     def _egomotion(
-        self, view: View, reference: _Reference, pose: np.ndarray | None
+        self, view: View, reference: _Reference, texture: np.ndarray, pose: np.ndarray | None
     ) -> tuple[Egomotion, bool]:
         """Return the movement that the pixels show, which is finer than a robot's odometry.
 
@@ -140,7 +144,7 @@ class MotionDetector:
             known = egomotion.between(reference.pose, pose, 1 / _USUAL_RANGE)
         if len(points):
             guess = camera.pixels(known.moved(camera.rays(points), 0)) if known else points
-            before, after = follow_corners(reference.texture, self.texture, points, guess)
+            before, after = follow_corners(reference.texture, texture, points, guess)
             start, nearness = camera.rays(before), None
             if reference.inverse_depth is not None:
                 x, y = before.astype(int).T

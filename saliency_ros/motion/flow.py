@@ -5,6 +5,7 @@ import numpy as np
 
 from saliency_ros.base.resize import resized
 from saliency_ros.maps.scaling import ramp, sampled_median
+from saliency_ros.motion.corners import row_medians
 from saliency_ros.motion.depth import depth_limits
 from saliency_ros.motion.egomotion import Egomotion
 from saliency_ros.motion.view import View
@@ -15,7 +16,6 @@ _CHANGE = 2.0  # levels by which a place must change, beyond the usual, to count
 _SLOPE = 4  # a change counts up to the contrast around it, divided by this
 _RIM = 2  # cells
 _NEAREST = 3.0  # without depth, still things may be this many times as near as the usual one
-_FARTHEST = 0.0
 _UNDER_WAY = 0.5  # cells of flow
 _ASKEW = 0.4  # of the parallax: how far flow may stray from its line
 
@@ -86,9 +86,7 @@ def _clear_rim(grid: np.ndarray, own: np.ndarray) -> None:
 def _levelled(then: np.ndarray, now: np.ndarray) -> np.ndarray:
     """Give each row its new brightness. A rolling shutter exposes every row at another time."""
     steps = np.subtract(now[:, ::4], then[:, ::4], dtype=np.int16)
-    steps.sort(1)
-    offsets = cv2.resize(steps[:, steps.shape[1] // 2, None], now.shape[1::-1], None, 0, 0, 0)
-    return cv2.add(then, offsets, dtype=cv2.CV_8U)
+    return cv2.add(then, row_medians(steps, now.shape), dtype=cv2.CV_8U)
 
 
 def _off_parallax(
@@ -102,7 +100,7 @@ def _off_parallax(
     """A still point moves along its epipolar line, by the usual parallax times its nearness."""
     line_x, line_y = cv2.split(resized(parallax, x.shape))
     length = cv2.magnitude(line_x, line_y)
-    least: np.ndarray | float = _FARTHEST
+    least: np.ndarray | float = 0.0
     most: np.ndarray | float = _NEAREST
     if moved.metric and inverse_depth is not None:
         limits = depth_limits(inverse_depth, (0, _NEAREST * moved.usual))

@@ -4,15 +4,17 @@ import time
 from collections import deque
 
 import numpy as np
+from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory
 
 from saliency_ros.base.errors import InputError
+from saliency_ros.geometry.rotations import FROM_OPTICAL, quaternion
 from saliency_ros.nodes.ros.diagnostics import steady_timer
 from saliency_ros.nodes.ros.head_commands import read_trajectory
-from saliency_ros.nodes.ros.messages import image_message
+from saliency_ros.nodes.ros.messages import image_message, optional_message
 from saliency_ros.nodes.ros.settings import LiveSettings
 from saliency_ros.parameters.gaze_settings import GazeSettings
 from saliency_ros.simulation.head import Head, HeadSettings
@@ -32,10 +34,13 @@ class SimHeadNode(Node):
         self._staged = self._settings.value
         self._head = Head(named_scene(self._staged.scene, self._staged.seed), self._staged)
         self._start, self._tick = time.monotonic(), 0
-        self._late: deque[tuple[float, Image]] = deque()
+        self._late: deque[tuple[float, Image, Image | None]] = deque()
         self._images = self.create_publisher(Image, "image", 2)
         self._infos = self.create_publisher(CameraInfo, "camera_info", 2)
         self._joints = self.create_publisher(JointState, "joint_states", 10)
+        self._depths = self.create_publisher(Image, "depth", 2)
+        self._tf_kind = optional_message("tf2_msgs", "TFMessage")
+        self._tf = self._tf_kind and self.create_publisher(self._tf_kind, "/tf", 100)
         self.create_subscription(JointTrajectory, "joint_trajectory", self._on_trajectory, 1)
         steady_timer(self, 1 / (_FRAME_RATE * _TICKS), self._on_tick)
 
@@ -55,15 +60,29 @@ class SimHeadNode(Node):
         self._head.advance(now)
         positions = self._head.joints.tolist()
         self._joints.publish(JointState(header=header, name=_JOINTS, position=positions))
+        if self._tf and self._tf.get_subscription_count():
+            self._tf.publish(self._tf_kind(transforms=[self._transform(header)]))
         while self._late and self._late[0][0] <= now:
-            image = self._late.popleft()[1]
+            _, image, depth = self._late.popleft()
+            if depth:
+                self._depths.publish(depth)
             self._infos.publish(self._info(image.header))
             self._images.publish(image)
         if (settings.scene, settings.seed) != (self._staged.scene, self._staged.seed):
             self._staged, self._head.scene = settings, named_scene(settings.scene, settings.seed)
         self._tick += 1
         if self._tick % _TICKS == 0:
-            self._late.append((now + settings.delay, image_message(self._head.look(), header)))
+            image, wanted = self._head.look(), self._depths.get_subscription_count()
+            depth = image_message(self._head.depth(), header) if wanted else None
+            self._late.append((now + settings.delay, image_message(image, header), depth))
+
+    def _transform(self, header: Header) -> TransformStamped:
+        pose, room = self._head.pose(), Header(stamp=header.stamp, frame_id="odom")
+        message = TransformStamped(header=room, child_frame_id=header.frame_id)
+        place, turn = message.transform.translation, message.transform.rotation
+        place.x, place.y, place.z = (FROM_OPTICAL @ pose[:3, 3]).tolist()
+        turn.x, turn.y, turn.z, turn.w = quaternion(FROM_OPTICAL @ pose[:3, :3])
+        return message
 
     def _info(self, header: Header) -> CameraInfo:
         camera = self._head.camera

@@ -10,7 +10,7 @@ from saliency_ros.recordings.photos import read_photo
 from saliency_ros.simulation.scene import Scene, Thing, drawn_scene, photo_scene, plaster
 
 HEADS = ((15.0, -4.0), (-13.0, -3.0))  # the people's yaw and pitch in degrees
-_DESK = 680  # the row of the panorama at which a long desk begins
+_DESK = 650  # the row of the panorama at which a long desk begins
 # For each photo: its scale, the middle of the head, and the outline's x and y in turn.
 _PEOPLE = {
     "astronaut": (
@@ -26,7 +26,7 @@ _PEOPLE = {
         "332 200 305 232 302 275 250 312 206 296 142 385 150 511",
     ),
 }
-_THINGS = (Thing(33, 13, 4.5, (70, 165, 45), 6), Thing(-31, -12, 3.5, (50, 50, 215), 48))
+_THINGS = (Thing(35, 11, 4.5, (70, 165, 45), 6), Thing(-31, -12, 3.5, (50, 50, 215), 48))
 
 
 def room_scene() -> Scene:
@@ -36,6 +36,7 @@ def room_scene() -> Scene:
     except ImportError:
         raise InputError("the room needs scikit-image, which holds its photos") from None
     scene = Scene(room := plaster(np.random.RandomState(0)))
+    desk = room[_DESK:] * (0.62, 0.74, 0.86)
     cv2.rectangle(room, (280, 260), (450, _DESK), (120, 140, 165), cv2.FILLED)
     for left, top in ((1330, 300), (1430, 300), (1330, 420), (1430, 420)):
         cv2.rectangle(room, (left, top), (left + 90, top + 110), (235, 215, 190), cv2.FILLED)
@@ -49,7 +50,7 @@ def room_scene() -> Scene:
             for layer in (photo, mask)
         )
         room[:] = cv2.blendLinear(figure, room, cover, 1 - cover)
-    room[_DESK:] = room[_DESK:] * (0.62, 0.74, 0.86)
+    room[_DESK:] = desk
     return Scene(room, _THINGS)
 
 

@@ -25,10 +25,11 @@ def optional_message(package: str, name: str) -> Any:
 
 
 def image_message(pixels: np.ndarray, header: Header) -> Image:
-    """Wrap 8-bit grey or BGR."""
+    """Wrap 8-bit grey or BGR, or depth in float32."""
     # Naming the encoding would call cv_bridge's compiled part, which is tied to one NumPy.
     message = _BRIDGE.cv2_to_imgmsg(pixels, "passthrough")
-    message.encoding, message.header = "mono8" if pixels.ndim == 2 else "bgr8", header
+    names = {"8UC1": "mono8", "8UC3": "bgr8"}
+    message.encoding, message.header = names.get(message.encoding, message.encoding), header
     return message
 
 
