@@ -136,6 +136,13 @@ def test_two_things_that_touch_do_not_swap(rate, mover):
         assert near(result.fixation, at if mover else (160, 100), 9)
 
 
+def test_what_hides_a_thing_is_another_thing():
+    images = [discs(LEFT)] * 15 + [discs((*LEFT, BLUE), radius=22)] * 30
+    results = play(images, motion__weight=0)
+    assert len(shifts(results)) == 2
+    assert results[0].fixation.id != results[-1].fixation.id
+
+
 def test_the_point_on_a_still_thing_does_not_follow_the_flicker_of_its_outline():
     shapes = [cv2.rectangle(wall(), (100, 90), (170 + 16 * (n % 2), 130), RED, -1) for n in (0, 1)]
     results = play(shapes * 15, motion__weight=0, learned__weight=0)

@@ -5,6 +5,10 @@ import numpy as np
 import pytest
 from scenes import clutter, discs
 
+from saliency_ros.evaluation.splits import split_of
+from saliency_ros.simulation.head import Head, HeadSettings
+from saliency_ros.simulation.scene import drawn_scene
+
 PLACES = [(80, 60), (240, 100), (160, 180)]
 
 
@@ -163,3 +167,53 @@ def test_figure_ground_points_at_halved_objects_as_well_as_rcs(score, data):
 def test_attention_finds_the_moving_object(score, data):
     figures = score(data / "davis", *RCS_ALONE)
     assert figures["attention on rcs"]["pointing"] >= 0.78 > figures["rcs"]["pointing"]
+
+
+def attention_figures(saliency, dataset, out, *arguments):
+    code, output = saliency("eval", dataset, "--out", out, *arguments)
+    assert code == 0, output
+    rows = csv.DictReader((out / "attention.csv").read_text("utf-8").splitlines())
+    return {row.pop("attention on"): {k: float(v) for k, v in row.items() if v} for row in rows}
+
+
+def test_head_boxes_are_scored(saliency, tmp_path):
+    (tmp_path / "set/images").mkdir(parents=True)
+    cv2.imwrite(str(tmp_path / "set/images/a.png"), discs((80, 60), (240, 180)))
+    cv2.imwrite(str(tmp_path / "set/images/b.png"), discs((160, 120)))
+    rows = ["Image;x;y;width;height", "a.png;60;40;40;40", "a.png;220;160;40;40", "b;10;10;20,5;20"]
+    (tmp_path / "set/heads.csv").write_text("\r\n".join(rows), "utf-8-sig")
+    figures = attention_figures(saliency, tmp_path / "set", tmp_path / "out")["set"]
+    assert (figures["first on a head"], figures["near an edge"]) == (0.5, 0.5)
+    assert (figures["time on heads"], figures["heads visited"]) == (1, 1)
+    assert figures["jumps without a shift"] == 0 < figures["shifts a minute"]
+
+
+def test_held_out_takes_only_the_test_split(score, dataset):
+    for n in range(20):
+        cv2.imwrite(str(dataset / f"images/more{n}.png"), discs(PLACES[0]))
+        cv2.imwrite(str(dataset / f"masks/more{n}.png"), mask_at(PLACES[0]))
+    count = sum(split_of(path.name) == "test" for path in (dataset / "images").iterdir())
+    score(dataset, "--held-out", *RCS_ALONE)
+    assert 0 < count < 8 and f"{count} images scored" in score.output
+
+
+def test_a_folder_of_videos_and_a_walk_are_scored(saliency, tmp_path):
+    head, poses = Head(drawn_scene(0, np.inf), HeadSettings(walk=0.5)), []
+    for name in ("walk/images", "walk/depth", "videos"):
+        (tmp_path / name).mkdir(parents=True)
+    video = cv2.VideoWriter(
+        str(tmp_path / "videos/a.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 10, (640, 480)
+    )
+    for n in range(22):
+        head.advance(n / 10)
+        video.write(image := head.look())
+        cv2.imwrite(str(tmp_path / f"walk/images/{n}.jpg"), image)
+        cv2.imwrite(str(tmp_path / f"walk/depth/{n}.png"), (head.depth() * 1000).astype(np.uint16))
+        poses.append(",".join(map(str, (1 + n / 10, *head.pose()[:3, 3], 0, 0, 0, 1))))
+    video.release()
+    (tmp_path / "walk/poses.csv").write_text("\n".join(["stamp,x,y,z,qx,qy,qz,qw", *poses]))
+    (tmp_path / "walk/camera.csv").write_text("fx,fy,cx,cy\n554.3,554.3,319.5,239.5")
+    walk = attention_figures(saliency, tmp_path / "walk", tmp_path / "one")["walk"]
+    assert walk["within 15 cm"] == 1 and walk["°/s off, depth"] < 2
+    footage = attention_figures(saliency, tmp_path / "videos", tmp_path / "two")["a.avi"]
+    assert footage["frames with a head"] == 0 and 50 < footage["shifts a minute"] < 90

@@ -65,6 +65,14 @@ def test_each_box_is_a_target_weighted_by_its_score():
     assert len({target.id for result in results for target in result.targets}) == 4
 
 
+def test_a_box_that_the_bias_all_but_forbids_takes_no_turns():
+    steer = {
+        "detections": [box(LEFT), box(RIGHT)],
+        "bias": np.repeat([[128, 16]], 8, 1).astype("B"),
+    }
+    assert share(stream(still(ROOM, 60), 10, lambda n: steer), RIGHT) == 0
+
+
 def test_detections_end_with_an_empty_message_or_their_timeout():
     for last, frames in (({"detections": []}, 1), ({}, 11)):
         steps = [{"detections": [box(BARE)]}, last, *[{}] * 12]

@@ -1,7 +1,7 @@
 """Targets that are pointed out instead of found in the priority: heads, boxes and requests."""
 
 from collections import deque
-from enum import Enum
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +9,14 @@ import numpy as np
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.motion.detector import Movement
 
-MAX_MARKS = 32  # of one kind; the weakest beyond that are left out
+MAX_MARKS = 100  # of one kind; the weakest beyond that are left out
 _MAX_DELAY = 5 * 10**9  # nanoseconds for which movements are kept
 
 
-class Kind(Enum):
-    """Who pointed a target out."""
+class Kind(IntEnum):
+    """Who pointed a target out. Of a thing's marks, the first in this order says where it is."""
 
-    HEAD, DETECTION, BIAS, REQUEST = range(4)
+    REQUEST, HEAD, DETECTION, BIAS = range(4)
 
 
 class Marks(NamedTuple):

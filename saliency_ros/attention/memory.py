@@ -1,7 +1,6 @@
 """Things remembered as points or directions in the room, so that they outlast a look away."""
 
 import itertools
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,7 +10,7 @@ from saliency_ros.attention.track import SETTLED, Track, pair_up
 from saliency_ros.maps.heads import SURE
 from saliency_ros.motion.detector import Movement
 
-_MAX_TRACKS = 128
+_MAX_TRACKS = 256
 _GRACE = 1.0  # seconds that an unvisited thing is kept while it is in view but not seen
 _MARGIN = 0.05  # radians beyond its own size within which a mark is found again
 WANDER = 0.4  # radians a second that a mover may have covered unnoticed
@@ -55,14 +54,12 @@ class Memory:
             if kind is Kind.HEAD and score < SURE and not (found and kind in found.marks):
                 continue
             track = found or self.add(ray)
-            track.look = marks.looks[n] if marks.looks else track.look
             track.marks[kind], track.seen = (float(score), until), self.now
-            if kind in (Kind.HEAD, Kind.REQUEST) or Kind.HEAD not in track.marks:
-                if kind is Kind.REQUEST or Kind.REQUEST not in track.marks:
-                    track.ray = ray
+            if kind is Kind.HEAD:
+                track.person, track.look = True, marks.looks[n]
+            if kind is min(track.marks):
+                track.ray, track.extent = ray, (float(extent[0]), float(extent[1]))
                 track.range = float(metres) if metres > 0 else track.range
-                track.extent = (float(extent[0]), float(extent[1]))
-                track.person |= kind is Kind.HEAD
 
     def _costs(self, kind: Kind, marks: Marks) -> np.ndarray:
         """A mark prefers the head in its box, then the thing that it marked last, then any."""
@@ -73,15 +70,12 @@ class Memory:
         lost = np.array([min(self.now - t.seen, 0.5) for t in tracks])
         reach = np.where(had[:, None], sizes + _MARGIN + WANDER * lost[:, None], sizes * 0.7)
         costs = np.where(angles < reach, angles + ~had[:, None], np.inf)
-        for n, track in enumerate(tracks):
-            if kind in (Kind.DETECTION, Kind.BIAS) and Kind.HEAD in track.marks:
+        if kind is Kind.HEAD:  # a head that is in sight comes before one that was lost
+            return costs + _MARGIN * np.array([[kind not in track.marks] for track in tracks])
+        for n, track in enumerate(tracks if kind is not Kind.REQUEST else ()):
+            if Kind.HEAD in track.marks:
                 apart = np.abs(marks.rays[:, :2] - track.ray[:2])
                 costs[n] = np.where((apart < marks.extents).all(1), angles[n] - 1, np.inf)
-            elif kind is Kind.HEAD:
-                # A head that is seen now is not one that was lost some time ago.
-                costs[n] += _MARGIN * (kind not in track.marks)
-            elif track.person and not had[n]:
-                costs[n] = np.inf if kind is not Kind.REQUEST else costs[n]
         return costs
 
     def forget(self, span: float, keep: set[Track | None]) -> None:
@@ -97,7 +91,5 @@ class Memory:
 
         self.tracks = list(filter(stays, self.tracks))
         if len(self.tracks) > _MAX_TRACKS:
-            self.tracks.sort(
-                key=lambda t: (t not in keep, t.visited == -math.inf and t.seen < self.now, -t.seen)
-            )
+            self.tracks.sort(key=lambda t: (t not in keep, -max(t.seen, t.visited)))
             del self.tracks[_MAX_TRACKS:]

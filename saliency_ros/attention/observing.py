@@ -1,4 +1,4 @@
-"""Recognising the remembered things in a frame's priority, and weighing them."""
+"""Recognising the remembered things in a frame's priority."""
 
 import math
 
@@ -8,12 +8,13 @@ from saliency_ros.attention.marks import Kind
 from saliency_ros.attention.memory import WANDER, Memory
 from saliency_ros.attention.priority import Priority, Region
 from saliency_ros.attention.track import CALM, SETTLED, Track, pair_up
+from saliency_ros.attention.weighing import weigh_marked
 from saliency_ros.motion.view import View
 from saliency_ros.parameters.settings import Settings
 
 _MARGIN = 3.0  # cells beyond its radius within which a thing is found again
 _ALIKE = 30.0  # distance in 8-bit BGR within which two colours may be one thing's
-_BODY = (3.5, 14.0)  # half the width and the length of a body, in half widths of its head
+_HIDDEN = 2 * _ALIKE
 _CORE = 0.85  # of a region's peak; a point that is still this high follows its centre gently
 _EASING = 0.25  # seconds in which the point on a still thing follows its region's centre
 _FADING = 0.1  # priority down to which the attended thing is held without a region
@@ -37,59 +38,18 @@ def observe(
     for track, place in zip(tracks, places, strict=True):
         track.cell, track.region, track.in_view, track.level = place
         track.strength, track.favoured = 0.0, False
-    centres = np.array([region.centre for region in priority.regions]).reshape(-1, 2)
-    taken = np.zeros(len(centres), bool)
-    for track in tracks:
-        if track.marks and _weigh(track, priority, settings):
-            own = _covered(track, divmod(track.cell, view.grid.width), centres, view.cell)
-            taken |= own
-            parts = [
-                region.strength for region, mine in zip(priority.regions, own, strict=True) if mine
-            ]
-            track.strength += max([track.level, *parts])
+    taken = weigh_marked(tracks, priority, view, settings.people.weight)
     free = [track for track in tracks if not (track.marks or track.person)]
     if held in free and (part := _own_part(held, free, priority, view, memory.now)):
         free.remove(held)
         held.ray, held.seen = view.grid.rays(np.array(part))[0], memory.now
-        taken[held.region] |= math.dist(part, centres[held.region]) <= held.extent[0] / view.cell
+        centre = priority.regions[held.region].centre
+        taken[held.region] |= math.dist(part, centre) <= held.extent[0] / view.cell
     _recognise(memory, free, priority, view, step, held, np.flatnonzero(~taken))
     if held and not held.strength and priority.regions and held.in_view:
         held.strength = held.level if held.level >= _FADING else 0.0
     seen = [track for track in memory.tracks if track.strength]
     return sorted(seen, key=lambda track: (Kind.REQUEST not in track.marks, -track.strength))
-
-
-def _weigh(track: Track, priority: Priority, settings: Settings) -> bool:
-    """Set a marked thing's weight and strength, and tell whether it is a target at all."""
-    marks, weights = track.marks, priority.cues.weights
-    bias = 1.0 if weights is None else weights.item(track.cell)
-    if Kind.REQUEST in marks:
-        track.weight = track.strength = 1.0
-        return track.in_view
-    if bias and Kind.BIAS in marks:
-        bias = marks[Kind.BIAS][0]
-    head = Kind.HEAD in marks and settings.people.weight > 0
-    steered = Kind.BIAS in marks or Kind.DETECTION in marks
-    if not (track.in_view and bias and (steered or (head and priority.cues.saliency.salient))):
-        return False
-    own = (settings.people.weight if head else 1.0) * marks.get(Kind.DETECTION, (1.0,))[0]
-    track.weight, track.favoured, track.at_frame_edge = (
-        own * bias,
-        own > 1 or Kind.BIAS in marks,
-        False,
-    )
-    track.strength = track.weight * (marks[Kind.HEAD][0] if head else 1.0)
-    return True
-
-
-def _covered(track: Track, at: tuple[int, int], centres: np.ndarray, cell: float) -> np.ndarray:
-    """Mark the regions that are part of a marked thing; the body beneath a head is."""
-    across, down = (extent / cell + 1 for extent in track.extent)
-    x, y = centres[:, 0] - at[1], centres[:, 1] - at[0]
-    if Kind.HEAD in track.marks:
-        size = math.sqrt(track.extent[0] * track.extent[1]) / cell
-        return (np.abs(x) <= _BODY[0] * size) & (y >= -1.5 * down) & (y <= _BODY[1] * size)
-    return (np.abs(x) <= across) & (np.abs(y) <= down)
 
 
 def _recognise(
@@ -106,8 +66,18 @@ def _recognise(
     if not regions:
         return
     rays = view.grid.rays(np.array([region.centre for region in regions]))
+    colours, weights = priority.cues.bgr, priority.cues.weights
+    spots = colours.reshape(-1, 3)[[track.cell for track in tracks]].tolist()
+    # A still thing whose place has changed its colour is hidden, and is not what hides it.
+    tracks = [
+        track
+        for track, spot in zip(tracks, spots, strict=True)
+        if track.region < 0
+        or track.may_move(now)
+        or math.dist(track.spot or spot, spot) < _HIDDEN
+        or math.dist(track.colour or spot, priority.regions[track.region].colour) < _ALIKE
+    ]
     pairs = pair_up(_costs(tracks, regions, numbers, rays, view.cell, now, held)) if tracks else {}
-    weights = priority.cues.weights
     for n, (number, region, ray) in enumerate(zip(numbers.tolist(), regions, rays, strict=True)):
         track = tracks[pairs[n]] if n in pairs else memory.add(ray)
         track.extent = (region.radius * view.cell,) * 2
@@ -119,8 +89,9 @@ def _recognise(
         track.visited = max([track.visited, *(t.visited for t in tracks if t.region == number)])
         track.region, track.seen, track.at_frame_edge = number, now, region.at_frame_edge
         track.strength = region.strength
-        x, y = region.centre
-        track.weight = 1.0 if weights is None else weights.item(round(y), round(x))
+        x, y = map(round, region.centre)
+        track.spot = colours[y, x].tolist()
+        track.weight = 1.0 if weights is None else weights.item(y, x)
         if region.excited and track.rested > CALM:
             track.onset, track.visited = now, -math.inf
         track.rested = 0.0 if region.excited else track.rested + step * (not region.at_frame_edge)

@@ -67,7 +67,7 @@ class Pipeline:
         memory.advance(now, movement)
         if heads := self._learned.update(frame.bgr, movement, now, step, settings):
             memory.mark(Kind.HEAD, heads, now + max(1 / settings.learned.rate, step) + _MISSED)
-        if (held := chooser.target) and Kind.HEAD in held.marks and Kind.REQUEST not in held.marks:
+        if (held := chooser.target) and min(held.marks, default=None) is Kind.HEAD:
             follow_head(held, frame.bgr, camera)
         self._steerer.follow(frame.stamp, movement)
         for item in steering:

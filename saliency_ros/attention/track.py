@@ -22,7 +22,8 @@ class Track:
     extent: tuple[float, float] = (0.0, 0.0)  # half its width and height in radians
     range: float = math.nan  # metres
     look: np.ndarray | None = None  # the pixels of its head, as the network last found it
-    colour: list[float] | None = None
+    colour: list[float] | None = None  # its mean, in 8-bit BGR
+    spot: list[float] | None = None  # the colour at its centre
     person: bool = False
     marks: dict[Kind, tuple[float, float]] = field(default_factory=dict)  # score, and until when
     visited: float = -math.inf  # when attention last left it

@@ -9,23 +9,23 @@ from functools import partial
 
 import numpy as np
 
-from saliency_ros.attention.pipeline import Pipeline
+from saliency_ros.attention.stream import Attention
 from saliency_ros.base.resize import resized
 from saliency_ros.base.thread_pools import limit_thread_pools
-from saliency_ros.bench.footage import VGA, Frames
+from saliency_ros.bench.footage import RATE, VGA, Frames
 from saliency_ros.bench.memory import megabytes
 from saliency_ros.evaluation import contenders
 from saliency_ros.evaluation.contenders import FINE_GRAINED, Contender
 from saliency_ros.evaluation.datasets import Sample
 from saliency_ros.evaluation.tables import Rows
-from saliency_ros.frames.frame import Frame
 from saliency_ros.maps.compute import saliency_map
 from saliency_ros.parameters.methods import LIVE_METHODS, METHODS
-from saliency_ros.parameters.settings import Settings
 
 SIZES = ((240, 320), VGA, (720, 1280), (1080, 1920), (2160, 3840))
 _TURN = 0.05  # seconds
 _ROUNDS = 9
+_DISTINCT = 12  # frames that the maps take in turn
+_FLOOR = np.linspace(np.full(VGA[1], 4000), 1000, VGA[0]).astype(np.uint16)  # millimetres
 
 
 def race(jobs: Mapping[str, Callable[[], object]]) -> dict[str, float]:
@@ -52,19 +52,21 @@ def map_times(frames: Frames) -> Rows:
     """Time everything at every size with `max_side:=0`, from the array to the map."""
     rows: dict[str, dict[str, object]] = {}
     for shape in SIZES:
-        bgr = resized(frames[0], shape)
-        jobs: dict[str, Callable[[], object]] = {
-            name: partial(saliency_map, bgr, name, max_side=0)
+        few = [resized(frame, shape) for frame in frames[:: len(frames) // _DISTINCT + 1]]
+        methods: dict[str, Callable[[np.ndarray], object]] = {
+            name: partial(saliency_map, method=name, max_side=0)
             for name in METHODS
             if name in LIVE_METHODS or shape <= VGA
         }
-        jobs["rcs, 2 threads"] = partial(saliency_map, bgr, max_side=0, threads=2)
-        jobs["read frame, write map"] = partial(_touch, bgr)
-        jobs.update(timed(contenders.peers(), bgr))
-        if shape == VGA:
-            jobs["whole default step"] = _stepper(frames)
+        methods["rcs, 2 threads"] = partial(saliency_map, max_side=0, threads=2)
+        methods["read frame, write map"] = _touch
+        methods.update({name: partial(_on, peer) for name, peer in contenders.peers().items()})
+        jobs = {name: _in_turn(method, few) for name, method in methods.items()}
+        steps = {"step": _steps(frames), "step with depth": _steps(frames, _FLOOR)}
+        jobs.update(steps if shape == VGA else {})
         times = race(jobs)
         for name, milliseconds in times.items():
+            milliseconds /= RATE if name in steps else 1
             row = rows.setdefault(name, {"milliseconds": name, **{_size(s): "" for s in SIZES}})
             row[_size(shape)] = f"{milliseconds:.{2 if milliseconds < 10 else 0}f}"
             if shape == VGA and FINE_GRAINED in times:
@@ -94,10 +96,23 @@ def _touch(bgr: np.ndarray) -> None:
     np.full(bgr.shape[:2], 0.5, np.float32)
 
 
-def _stepper(frames: Frames) -> Callable[[], object]:
-    pipeline, settings = Pipeline(), Settings()
-    stream = (Frame(bgr, n * 10**9 // 30) for n, bgr in enumerate(itertools.cycle(frames), 1))
-    return lambda: pipeline.step(next(stream), settings)
+def _on(contender: Contender, bgr: np.ndarray) -> np.ndarray:
+    return contender(Sample("", bgr))
+
+
+def _in_turn(method: Callable[[np.ndarray], object], frames: Frames) -> Callable[[], object]:
+    """Give each call another frame, which is then not in the processor's nearest caches."""
+    stream = itertools.cycle(frames)
+    return lambda: method(next(stream))
+
+
+def _steps(frames: Frames, depth: np.ndarray | None = None) -> Callable[[], object]:
+    """Return a job of one second's default steps, so that the network's runs count in the mean."""
+    attention, stream = Attention(), enumerate(itertools.cycle(frames), 1)
+    return lambda: sum(
+        len(attention.step(bgr, n / RATE, depth=depth).targets)
+        for n, bgr in itertools.islice(stream, RATE)
+    )
 
 
 def _size(shape: tuple[int, int]) -> str:
