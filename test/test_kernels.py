@@ -16,6 +16,7 @@ from saliency_ros.maps.rcs_grid import WEIGHT_UNIT, surround_grid
 from saliency_ros.maps.upsampling import upsample
 from saliency_ros.motion import egomotion, fitting
 from saliency_ros.motion.depth import object_depths
+from saliency_ros.motion.levelling import level_rows
 from saliency_ros.parameters.settings import LgohSettings, SampledSettings
 
 
@@ -213,3 +214,10 @@ def test_object_depths():
     pixels, radii = random.uniform(0, 39, (200, 2)), random.uniform(0, 12, 200)
     expected = [naive.object_depth(inverse, *given) for given in zip(pixels, radii, strict=True)]
     assert object_depths(inverse, pixels, radii).tolist() == expected
+
+
+@pytest.mark.parametrize("shape", [(20, 45), (20, 45, 3)])
+def test_levelling(shape):
+    image, model = np.random.RandomState(0).randint(0, 256, (2, *shape), np.uint8)
+    steps = np.median(model[:, 1::3].astype(int) - image[:, 1::3], 1, keepdims=True)
+    assert (level_rows(image.copy(), model) == np.clip(image + steps, 0, 255)).all()

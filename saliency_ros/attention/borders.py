@@ -14,7 +14,8 @@ _PICTURE = 0.25  # a picture fills this share of the frame; less is a thing on b
 def find_borders(bgr: np.ndarray) -> np.ndarray | None:
     """Return a mask of the pixels that lie outside the picture, or None if none do."""
     height, width = bgr.shape[:2]
-    if bgr[:: (height - 1) // 2, :: (width - 1) // 2].max(2).min() > _BLACK:
+    probes = bgr[:: (height - 1) // 2, :: (width - 1) // 2].reshape(-1, 3).tolist()
+    if min(map(max, probes)) > _BLACK:
         return None
     black = cv2.inRange(bgr, (0,) * 3, (_BLACK,) * 3) > 0  # type: ignore[call-overload]
     outside = np.zeros_like(black)

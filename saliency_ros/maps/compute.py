@@ -1,5 +1,6 @@
 """The one door to all methods: reduce the frame, run the method, scale its map."""
 
+from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from saliency_ros.parameters.settings import Settings
 
 _DEFAULTS = Settings()
 _CONTRAST_SIDE = 160
+_module = cache(import_module)
 
 
 class Map(NamedTuple):
@@ -30,7 +32,7 @@ def compute_map(bgr: np.ndarray, settings: Settings) -> Map:
     """Run the chosen method on 8-bit BGR, reduced to `max_side`."""
     given = reduced(bgr, settings.max_side)
     bgr, method = brightened(given), METHODS[settings.method]
-    function = getattr(import_module(f"saliency_ros.maps.{method.module}"), settings.method)
+    function = getattr(_module(f"saliency_ros.maps.{method.module}"), settings.method)
     values = function(bgr, *(getattr(settings, name) for name in method.settings))
     cells = coarse(values)
     contrast = cells if method.lab_units else coarse(rcs(reduced(bgr, _CONTRAST_SIDE)))

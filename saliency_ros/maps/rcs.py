@@ -6,6 +6,8 @@ vectorises; the comparison is in 16-bit fixed point, which doubles the pixels in
 Indices that do not count up from zero are unsigned, since numba tests signed ones for a wrap.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy import float32 as f32
 from numpy import int16 as i16
@@ -26,7 +28,7 @@ def rcs(bgr: np.ndarray, threads: int = 1) -> np.ndarray:
     levels, weights, cell = surround_grid(bgr)
     contrast = _aligned(*bgr.shape[:2])
     height, width = contrast.shape
-    along = (2**16 * (2 * np.arange(cell) + 1) // (2 * cell) - 2**15).astype(i16)
+    along = _along(cell)
 
     def fill(first: int, end: int) -> None:
         scratch = (
@@ -42,10 +44,16 @@ def rcs(bgr: np.ndarray, threads: int = 1) -> np.ndarray:
     return contrast
 
 
+@lru_cache(maxsize=8)
+def _along(cell: int) -> np.ndarray:
+    """Return how far each pixel of a cell lies past its middle, in cells times 2¹⁶."""
+    return (2**16 * (2 * np.arange(cell) + 1) // (2 * cell) - 2**15).astype(i16)
+
+
 def _aligned(height: int, width: int) -> np.ndarray:
     """Allocate on a cache line. NumPy's 16 bytes would split every second vector over two."""
     spare = np.empty(height * width + 16, f32)
-    start = -spare.ctypes.data % 64 // 4
+    start = -spare.__array_interface__["data"][0] % 64 // 4
     return spare[start : start + height * width].reshape(height, width)
 
 

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from saliency_ros.motion.levelling import level_rows
+
 _CELLS = 80  # at most one corner is taken from each, so that no one object outvotes the scene
 _MIN_CORNER = 2e-5  # cornerMinEigenVal of a slope of half a grey level a pixel; above sensor noise
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
@@ -12,13 +14,7 @@ def texture_of(logs: np.ndarray) -> np.ndarray:
     """Return a logarithmic frame's grey detail, without its exposure or bands of mains light."""
     grey = cv2.cvtColor(logs, cv2.COLOR_BGR2GRAY)
     detail = cv2.addWeighted(grey, 1.0, cv2.blur(grey, (25, 25)), -1.0, 128)
-    return cv2.addWeighted(detail, 1.0, row_medians(detail[:, ::5], detail.shape), -1.0, 128)
-
-
-def row_medians(samples: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Return an image of this shape in which each row holds the median of its samples."""
-    medians = np.sort(samples, 1, "stable")[:, samples.shape[1] // 2, None]
-    return cv2.repeat(medians, 1, shape[1])
+    return level_rows(detail, np.full_like(detail, 128))
 
 
 def find_corners(image: np.ndarray, usable: np.ndarray | None) -> tuple[np.ndarray, float]:

@@ -17,6 +17,7 @@ from saliency_ros.motion.view import View
 
 _MAX_STEP = 1.0  # seconds; frames further apart are not compared
 _MIN_STEP = 0.025  # seconds; from a faster camera, flow would be lost in noise
+_CALM_STEP = 0.05  # seconds between comparisons while nothing moves
 _MEMORY = 0.18  # seconds in which the trace of a motion fades to 1/e
 _FULL = 4.5  # cells a second beyond the noise that count as full motion, unless more is seen
 _MOVER = 0.1  # motion from which a place gives no corners,
@@ -102,7 +103,7 @@ class MotionDetector:
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.motion: np.ndarray = np.zeros(shape, np.float32)
-        self._flow = Flow()
+        self._flow, self._stirring = Flow(), False
         self._reference: _Reference | None = None
         self._pose: np.ndarray | None = None
 
@@ -118,7 +119,9 @@ class MotionDetector:
             since = moved if reference.moved is STILL else moved.since(reference.moved)
             movement = Movement(view, since)
             reference.moved, reference.elapsed = moved, reference.elapsed + step
-            if reference.elapsed >= _MIN_STEP:
+            if reference.elapsed < (_MIN_STEP if self._stirring else _CALM_STEP):
+                self.motion = movement.warp(self.motion) if self._stirring else self.motion
+            else:
                 if wanted and followed:
                     whole = self._trace(view, reference, logs, sight)
                     movement = whole if since is moved else replace(movement, flow=whole.flow)
@@ -164,6 +167,9 @@ class MotionDetector:
         if sight.usable is not None:
             speed *= cv2.erode(sight.usable, np.ones((7, 7), np.uint8))
         fresh = np.minimum(speed / max(_FULL * reference.elapsed, 0.8 * float(speed.max())), 1)
+        # One comparison alone must not make a mover, however long it spans.
+        share = 1 - kept if self._stirring else min(1 - kept, 1.5 * _MOVER)
         movement = Movement(view, moved, flow)
-        self.motion = cv2.addWeighted(movement.warp(self.motion), kept, fresh, 1 - kept, 0)
+        self.motion = cv2.addWeighted(movement.warp(self.motion), kept, fresh, share, 0)
+        self._stirring = self.motion.max() >= _MOVER
         return movement

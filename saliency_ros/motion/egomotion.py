@@ -30,11 +30,6 @@ class Egomotion(NamedTuple):
         """Return where rays (N, 3) point afterwards, scaled by the growth of their range."""
         return rays @ self.rotation.T + np.multiply.outer(nearness, self.translation)
 
-    def undone(self) -> "Egomotion":
-        """Return the movement back."""
-        back = self.rotation.T
-        return self._replace(rotation=back, translation=-back @ self.translation)
-
     def since(self, earlier: "Egomotion") -> "Egomotion":
         """Return what is left of this movement after one from the same frame."""
         rotation = self.rotation @ earlier.rotation.T
@@ -53,7 +48,9 @@ def between(before: np.ndarray, after: np.ndarray, usual: float) -> Egomotion:
 
 def angle(rotation: np.ndarray) -> float:
     """Return the radians of a rotation."""
-    return math.acos(min(max((rotation.trace() - 1) / 2, -1), 1))
+    return math.acos(
+        min(max((rotation.item(0) + rotation.item(4) + rotation.item(8) - 1) / 2, -1), 1)
+    )
 
 
 def estimate(

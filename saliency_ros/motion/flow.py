@@ -5,9 +5,9 @@ import numpy as np
 
 from saliency_ros.base.resize import resized
 from saliency_ros.maps.scaling import ramp, sampled_median
-from saliency_ros.motion.corners import row_medians
 from saliency_ros.motion.depth import depth_limits
 from saliency_ros.motion.egomotion import Egomotion
+from saliency_ros.motion.levelling import level_rows
 from saliency_ros.motion.view import View
 
 _NOISE = 0.04  # cells of flow that a still scene shows
@@ -27,7 +27,8 @@ class Flow:
         self._dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._last: np.ndarray | None = None
         self._dense.setFinestScale(0)
-        self._dense.setGradientDescentIterations(5)
+        self._dense.setGradientDescentIterations(3)
+        self._dense.setPatchStride(6)
 
     def compare(
         self,
@@ -45,8 +46,7 @@ class Flow:
         shape, last, self._last = view.grid.shape, self._last, None
         # What was out of view keeps the new frame's pixels, and so shows no motion.
         now, then = resized(after, shape), resized(view.warped(before, own, after), shape)
-        then = _levelled(then, now)
-        changes = cv2.absdiff(now, then)
+        changes = cv2.absdiff(now, level_rows(then, now))
         # Flow needs one channel. In grey a yellow ball can vanish: take the most changed.
         means, deviations = cv2.meanStdDev(changes)
         channel = int(np.argmax(means**2 + deviations**2))
@@ -78,15 +78,15 @@ class Flow:
 
 def _clear_rim(grid: np.ndarray, own: np.ndarray) -> None:
     """Clear the frame's rim and what has just come into view, where flow has nothing to go by."""
-    reaches = -own[0, :, 1].min(), own[-1, :, 1].max(), -own[:, 0, 0].min(), own[:, -1, 0].max()
+    x, y = own[..., 0], own[..., 1]
+    reaches = (
+        -min(y[0].tolist()),
+        max(y[-1].tolist()),
+        -min(x[:, 0].tolist()),
+        max(x[:, -1].tolist()),
+    )
     top, bottom, left, right = (_RIM + round(min(max(reach, 0), 99)) for reach in reaches)
     grid[:top] = grid[-bottom:] = grid[:, :left] = grid[:, -right:] = 0
-
-
-def _levelled(then: np.ndarray, now: np.ndarray) -> np.ndarray:
-    """Give each row its new brightness. A rolling shutter exposes every row at another time."""
-    steps = np.subtract(now[:, ::4], then[:, ::4], dtype=np.int16)
-    return cv2.add(then, row_medians(steps, now.shape), dtype=cv2.CV_8U)
 
 
 def _off_parallax(

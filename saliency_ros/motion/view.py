@@ -43,7 +43,7 @@ class View:
 
     def flow(self, moved: Egomotion, nearness: float) -> np.ndarray:
         """Return, on a coarse lattice, the way back to where still things lay before a movement."""
-        back = self.grid.pixels(moved.undone().moved(self._rays, nearness))
+        back = self.grid.pixels((self._rays - nearness * moved.translation) @ moved.rotation)
         return (back.reshape(self._lattice.shape) - self._lattice).astype(np.float32)
 
     def warped(
