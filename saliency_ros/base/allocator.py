@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,12 +22,16 @@ def warming_up() -> Iterator[None]:
     """Collect garbage seldom while kernels compile, and never again look at what that leaves.
 
     A full collection walks all of numba's objects, which would later hold up several frames.
+    numba would also load SciPy's BLAS where it is installed, which no kernel uses.
     """
     usual = gc.get_threshold()
     gc.set_threshold(50_000, 50, 100)
+    sys.modules.setdefault("scipy.linalg", None)  # type: ignore[arg-type]
     try:
         yield
     finally:
+        if sys.modules["scipy.linalg"] is None:
+            del sys.modules["scipy.linalg"]
         gc.collect()
         gc.freeze()
         gc.set_threshold(*usual)
