@@ -156,8 +156,8 @@ def parameters(probe: Probe, frames: Frames) -> Iterator[Finding]:
 
 def worker(probe: Probe, frames: Frames) -> Iterator[Finding]:
     """Break an OpenCV function that only the overlay calls, which stands in for any bug."""
-    fault = "import cv2, runpy, sys; del cv2.applyColorMap; sys.argv = sys.argv[3:]; "
-    fault += "runpy.run_module(sys.argv[0], run_name='__main__')"
+    fault = "import cv2, runpy, sys, saliency_ros.results.overlay; del cv2.applyColorMap; "
+    fault += "sys.argv = sys.argv[3:]; runpy.run_module(sys.argv[0], run_name='__main__')"
     node, player = probe.start("saliency", prefix=(sys.executable, "-c", fault)), Player(probe)
     probe.listen(Image, "saliency/overlay", lambda _: None)
     player.connect()
