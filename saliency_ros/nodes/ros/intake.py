@@ -113,11 +113,11 @@ class Intake:
 
 
 def _deliver(entries: list[_Entry], ready: list[int]) -> None:
-    """`ready` is not read at one instant, so it is trusted only for the frames, which go last."""
+    """`ready` is not read at one instant, so once it names any topic, all but frames are tried."""
     for delivery, subscription in entries:
         if delivery == Delivery.BATCHES:
             subscription.callback(list(_taken(subscription, _MOST)))
-        elif delivery == Delivery.EACH or subscription.handle.pointer in ready:
+        elif ready and (delivery == Delivery.EACH or subscription.handle.pointer in ready):
             for message in _taken(subscription, _MOST if delivery == Delivery.EACH else 1):
                 subscription.callback(message)
 
