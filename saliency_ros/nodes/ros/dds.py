@@ -21,9 +21,11 @@ import re
 import socket
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
+
+from saliency_ros.nodes.ros.spare_ports import free_ports, share_fragments
 
 AMPLE_BUFFER = 4 * 2**20  # bytes; enough for a VGA frame's burst several times over
 BUFFER_VARIABLE = "SALIENCY_ROS_RECEIVE_BUFFER"  # asks for less than the system allows
@@ -131,16 +133,9 @@ def receive_buffer() -> int:
         return probe.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF) // 2  # reported doubled
 
 
-def profile() -> str:
+def profile(spare_ports: Sequence[int] = ()) -> str:
     """Return the profile's XML for this machine."""
-    buffer, spare = receive_buffer(), ""
-    if buffer < AMPLE_BUFFER:
-        # A small buffer overflows before its reader wakes. With two more loopback ports a local
-        # camera sends each fragment three times, which paces it and gives three buffers.
-        with socket.socket(type=socket.SOCK_DGRAM) as a, socket.socket(type=socket.SOCK_DGRAM) as b:
-            for probe in (a, b):
-                probe.bind(("127.0.0.1", 0))
-                spare += _SPARE.format(probe.getsockname()[1])
+    buffer, spare = receive_buffer(), "".join(map(_SPARE.format, spare_ports))
     # Humble confines discovery through its own transport's interfaces, so ours must do the same.
     interfaces = _LOOPBACK_ONLY if os.environ.get("ROS_LOCALHOST_ONLY") == "1" else ""
     if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST":
@@ -167,7 +162,7 @@ def free_dead_segments(folder: Path = Path("/dev/shm")) -> None:
 @contextlib.contextmanager
 def large_frames(rmw: str | None = None) -> Iterator[None]:
     """Configure the middleware for the first node made inside this block, unless the user has."""
-    rmw = rmw or middleware()
+    rmw, ports = rmw or middleware(), []
     with contextlib.ExitStack() as stack:
         if "cyclonedds" in rmw and not users_cyclone_buffer():
             parts = _CYCLONE_BUFFER.format(receive_buffer()), os.environ.get(CYCLONE_VARIABLE)
@@ -177,7 +172,10 @@ def large_frames(rmw: str | None = None) -> Iterator[None]:
             file = stack.enter_context(
                 tempfile.NamedTemporaryFile("w", prefix=_OURS, suffix=".xml")
             )
-            file.write(profile())
+            if (buffer := receive_buffer()) < AMPLE_BUFFER:
+                ports = free_ports()
+                stack.callback(share_fragments, ports, buffer)  # once the node has opened them
+            file.write(profile(ports))
             file.flush()
             # Kilted (rclpy 9) has Fast DDS 3, which renamed the variable and warns of the old name.
             name = _PROFILE_VARIABLES[int(version("rclpy").split(".")[0]) < 9]
