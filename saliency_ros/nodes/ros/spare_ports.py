@@ -1,6 +1,6 @@
 """Holding a whole frame in receive buffers that are each too small for it.
 
-Linux's usual limit of 208 KiB holds six of a VGA frame's fifteen fragments, and a camera on the same
+Linux's usual limit of 208 KiB holds six of a VGA frame's fifteen fragments, and a camera on this
 machine can send them all before a reader wakes. Fast DDS sends every fragment to each port that a
 reader announces, so the node announces two spare ones. A socket filter lets each of those keep only
 every other one of the fragments that the main port may have no room for.
