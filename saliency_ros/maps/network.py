@@ -12,7 +12,7 @@ from saliency_ros.base.errors import InputError
 from saliency_ros.base.resize import resized
 
 SHIPPED = Path(__file__).with_name("learned.onnx")
-_PIXELS = 320 * 256  # of the input, whatever the frame's size and proportions
+PIXELS = 320 * 256  # of the input, whatever the frame's size and proportions
 _STRIDE = 32  # its sides are multiples of this
 _NOISE = 4.0  # grey levels added to the deviation, so that a blank wall is not stretched
 
@@ -34,10 +34,10 @@ def probability(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + cv2.exp(-logits.clip(-20, 20)))
 
 
-def input_shape(shape: tuple[int, ...]) -> tuple[int, int]:
+def input_shape(shape: tuple[int, ...], pixels: int = PIXELS) -> tuple[int, int]:
     """Return the (height, width) at which the network sees frames of this shape."""
     wide = min(max(shape[1] / shape[0], 1 / 8), 8)
-    rows, columns = (round((_PIXELS * ratio) ** 0.5 / _STRIDE) for ratio in (1 / wide, wide))
+    rows, columns = (round((pixels * ratio) ** 0.5 / _STRIDE) for ratio in (1 / wide, wide))
     return rows * _STRIDE, columns * _STRIDE
 
 
@@ -49,9 +49,9 @@ def standardised(bgr: np.ndarray) -> np.ndarray:
     return planes[None]
 
 
-def infer(bgr: np.ndarray, model: str, threads: int) -> Logits:
+def infer(bgr: np.ndarray, model: str, threads: int, pixels: int = PIXELS) -> Logits:
     """Run a model file, or the shipped one if `model` is empty, on 8-bit BGR."""
-    return _run(load(model, threads), resized(bgr, input_shape(bgr.shape)))
+    return _run(load(model, threads), resized(bgr, input_shape(bgr.shape, pixels)))
 
 
 def _run(session: Any, bgr: np.ndarray) -> Logits:

@@ -7,6 +7,7 @@ from saliency_ros.motion.levelling import level_rows
 
 _CELLS = 80  # at most one corner is taken from each, so that no one object outvotes the scene
 _MIN_CORNER = 2e-5  # cornerMinEigenVal of a slope of half a grey level a pixel; above sensor noise
+_GONE = 12  # mean difference in levels, from which a patch has not been found again
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
 
 
@@ -43,7 +44,7 @@ def follow_corners(
     before: np.ndarray, after: np.ndarray, points: np.ndarray, guesses: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the corners that are found again, as they lay before and as they lie now."""
-    tracked, found, _ = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
+    tracked, found, differences = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
         before,
         after,
         points,
@@ -51,8 +52,8 @@ def follow_corners(
         winSize=(8, 8),
         maxLevel=3,
         criteria=_STOP,
-        flags=cv2.OPTFLOW_USE_INITIAL_FLOW | cv2.OPTFLOW_LK_GET_MIN_EIGENVALS,
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         minEigThreshold=1e-6,
     )
-    kept = np.flatnonzero(found)
+    kept = np.flatnonzero((found > 0) & (differences < _GONE))
     return points[kept], tracked[kept]

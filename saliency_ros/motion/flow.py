@@ -15,7 +15,7 @@ _SLIP = 0.1  # of the camera's own flow: what blur and a rolling shutter add to 
 _CHANGE = 2.0  # levels by which a place must change, beyond the usual, to count as moved
 _SLOPE = 4  # a change counts up to the contrast around it, divided by this
 _RIM = 2  # cells
-_NEAREST = 3.0  # without depth, still things may be this many times as near as the usual one
+_NEAREST = 2.5  # without depth, still things may be this many times as near as the usual one
 _UNDER_WAY = 0.5  # cells of flow
 _ASKEW = 0.4  # of the parallax: how far flow may stray from its line
 
