@@ -29,6 +29,7 @@ class _Stop:
     count: int = 0
     checked: float = -math.inf
     distance: float = math.inf  # of the head from the goal, when last checked
+    nearest: float = math.inf  # the least that it has been since the last stop was sent
 
 
 class Drive:
@@ -122,20 +123,21 @@ class Drive:
         interval = _REPEAT * (1 if head else 2 ** max(stop.count - _STOPS + 1, 0))
         if now - stop.checked < interval - 1e-6:
             return None
-        before, stop.checked = stop.distance, now
+        stop.checked = now
         if head is None:
             runs_on = now < self._end + _STOPS * _REPEAT
             stop.distance = math.inf if runs_on else 0
         else:
-            stop.distance = 0 if head.at_rest else math.dist(head.position, stop.goal)
-            runs_on = stop.distance > max(before, STEADY_ERROR)
-            if runs_on and stop.distance > FAR and not self.settings.streams:
+            distance = math.dist(head.position, stop.goal)
+            stop.distance, stop.nearest = distance * (not head.at_rest), min(stop.nearest, distance)
+            runs_on = distance > stop.nearest + STEADY_ERROR  # more than such a sag
+            if runs_on and distance > FAR and not self.settings.streams:
                 # The stops so far were lost. Stop it where it is now, rather than fetch it back.
                 stop.goal = self.settings.limited(self._whereabouts(stop.goal, head))
-                stop.distance = STEADY_ERROR + 1e-9
         if stop.count >= _STOPS and not runs_on:
             return None
         stop.count += 1
+        stop.nearest = math.dist(head.position, stop.goal) if head else math.inf
         # The duration serves wherever any publisher has placed the head, and however it went on.
         # A point without velocities is approached in a line, so a long one stops it just as soon.
         claims = corners(*self._joints.reported(self.settings.timeout * (not head), self.settings))
@@ -143,7 +145,8 @@ class Drive:
         unseen = _LATENCY + (
             head.age if head else self.settings.timeout + min(now, self._end) - self.began
         )
-        way = np.linalg.norm(claims - stop.goal, axis=1).max() + stop.speed * unseen
+        way = np.linalg.norm(claims - stop.goal, axis=1).max() + STEADY_ERROR
+        way += max(stop.speed, self.settings.max_speed) * unseen
         move = Move(stop.goal, way / self.settings.max_speed)
         if stop.count == 1 and head and head.age < self.settings.timeout:
             self._end = max(self._end, now + move.duration)
@@ -199,6 +202,8 @@ class Drive:
         for began, plan in self._sent if self.moving else ():
             then, soon = plan.position(np.array([-head.age, _LATENCY]) + now - began)
             ways.append(capped(soon - then, reach))
+        if self.plan and self.moving:  # a controller that does not interpolate may step to it
+            ways.append(capped(self.plan.position(now - self.began) - head.position, reach))
         sag = STEADY_ERROR * min(1 + head.age / _REPEAT, _STOPS) if self._stop else 0
         scattered = corners(*(head.position + np.outer((-1, 1), head.scatter + sag)).T)
         claimed = corners(*self._joints.reported(0, self.settings))
