@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import cv2
 import numpy as np
 import pytest
@@ -18,6 +20,7 @@ from scenes import (
     wall,
 )
 
+from saliency_ros import Attention, InputError
 from saliency_ros.attention.pipeline import Pipeline
 from saliency_ros.base.resize import resized
 from saliency_ros.frames.frame import Frame
@@ -162,6 +165,28 @@ def test_a_thing_hidden_for_a_moment_keeps_its_id_and_one_long_gone_does_not():
     results = play(images, attention__inhibition=0, motion__weight=0)
     first, soon, late = ({target.id for target in results[n].targets} for n in (14, 34, -1))
     assert len(first) == len(late) == 2 and first == soon != late
+
+
+def test_any_steering_depth_and_pose_give_finite_targets_or_a_named_refusal():
+    random, attention, answered = np.random.RandomState(0), Attention(), 0
+    for n in range(150):
+        pose, scale = np.eye(4), random.choice([1e-300, 0.01, 1, 100, 1e30])
+        pose[:3] = np.c_[cv2.Rodrigues(random.randn(3) * min(scale, 2))[0], random.randn(3) * scale]
+        given = {
+            "pose": pose,
+            "depth": random.rand(*random.randint(1, 50, 2)) * scale,
+            "detections": random.randn(random.randint(5), 5) * scale,
+            "look_at": random.randn(3) * scale,
+            "bias": random.randint(0, 256, random.randint(1, 30, 2), np.uint8),
+            "steering_stamp": n / 30 - random.rand(),
+        }
+        given = {name: value for name, value in given.items() if random.rand() < 0.3}
+        with suppress(InputError):
+            targets = attention.step(np.roll(clutter(), n, 1), n / 30, **given).targets
+            answered += 1
+            assert all(np.linalg.norm(target.ray) == pytest.approx(1) for target in targets)
+            assert all(0 <= t.u < 320 and 0 < (t.range or 1) < np.inf for t in targets)
+    assert answered > 100
 
 
 def test_a_stream_may_begin_at_zero_seconds():

@@ -70,7 +70,7 @@ class Request:
     stamp: int = 0
 
     def __post_init__(self) -> None:
-        if self.point.shape != (3,) or not 0 < np.abs(self.point).max() < 1e100:
+        if self.point.shape != (3,) or not 1e-9 < np.abs(self.point).max() < 1e9:
             raise InputError(f"a point to look at must be finite and not zero: {self.point}")
 
 

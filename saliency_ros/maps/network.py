@@ -66,9 +66,12 @@ def load(model: str, threads: int) -> Any:
 
 @lru_cache(maxsize=8)
 def _session(model: str, threads: int, _process: int) -> Any:
-    import onnxruntime
+    try:
+        import onnxruntime
+    except ImportError as error:
+        raise InputError(f"the network needs onnxruntime ({error}): pip install it") from None
 
-    path = Path(model).expanduser() if model else SHIPPED
+    path = Path(os.path.expanduser(model) or SHIPPED)  # noqa: PTH111 (that of Path can raise)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, 4
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")

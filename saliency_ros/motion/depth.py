@@ -5,7 +5,7 @@ import numpy as np
 
 from saliency_ros.base.jit import kernel
 
-_NEAREST = 0.05  # metres; no depth camera reads less
+_NEAREST, _FARTHEST = 0.05, 1e4  # metres; no depth camera reads less or more
 _FRONT = 0.35  # share of the readings around a point that must be nearer, to count as the object
 
 
@@ -16,7 +16,8 @@ def inverse_depth(depth: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         depth = depth.take(np.arange(step / 2, depth.shape[axis], step).astype(int), axis)
     unit = 1000 if depth.dtype == np.uint16 else 1
     values = np.zeros(depth.shape, np.float32)
-    return np.divide(np.float32(unit), depth, out=values, where=depth >= _NEAREST * unit)
+    read = (depth >= _NEAREST * unit) & (depth <= _FARTHEST * unit)
+    return np.divide(np.float32(unit), depth, out=values, where=read)
 
 
 def depth_limits(inverse: np.ndarray, unknown: tuple[float, float]) -> tuple[np.ndarray, ...]:
