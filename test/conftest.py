@@ -22,11 +22,13 @@ NEEDS = {
     "test_launch_demo.py": ("launch_testing",),
     "test_launch_commands.py": ("launch_testing", "ros2param"),
     "test_live_commands.py": ("rclpy", "av", "rosbags", "mcap"),
+    "test_network.py": ("av", "mcap", "rosbags", "tqdm"),
     "test_node.py": ("rclpy",),
     "test_node_inputs.py": ("rclpy",),
     "test_photos.py": ("av", "mcap", "rosbags"),
     "test_run.py": ("av", "mcap", "rosbags"),
     "test_videos.py": ("av", "mcap", "rosbags"),
+    "test_walking.py": ("av", "mcap", "rosbags", "tqdm"),
 }
 collect_ignore = [name for name, modules in NEEDS.items() if not all(map(find_spec, modules))]
 
