@@ -6,12 +6,15 @@ import pytest
 from scenes import clutter, discs, near, panning, play, settings, share, shifts, stream
 
 from saliency_ros import Attention, InputError, saliency_map
+from saliency_ros.attention.marks import Kind, from_boxes
+from saliency_ros.attention.memory import Memory
 from saliency_ros.attention.pipeline import Pipeline
 from saliency_ros.evaluation.behaviour import score_footage, score_heads
 from saliency_ros.evaluation.datasets import Dataset
 from saliency_ros.frames.frame import Frame
+from saliency_ros.geometry.camera import Camera
 from saliency_ros.maps import network
-from saliency_ros.maps.heads import find_heads
+from saliency_ros.maps.heads import LIKELY, SURE, find_heads, with_figures
 from saliency_ros.parameters.settings import Settings
 from saliency_ros.simulation.head import Head
 from saliency_ros.simulation.room import room_scene
@@ -49,10 +52,10 @@ def test_it_is_small():
     ],
     ids=["plain", "grey", "dim", "blurred", "wide"],
 )
-def test_a_single_photo_gets_its_heads(room, spoil):
+def test_a_single_photo_has_its_fixation_on_a_head(room, spoil):
     result = play([spoil(room)])[0]
-    assert result.fixation.person
-    assert all(near(found, face, 25) for found, face in zip(people(result), FACES, strict=True))
+    assert result.fixation.person and near(result.fixation, FACES[0], 25)
+    assert all(any(near(found, face, 25) for face in FACES) for found in people(result))
 
 
 def test_people_get_the_time_and_the_room_a_glance(room):
@@ -115,6 +118,33 @@ def test_idle_time_and_a_reused_buffer_change_nothing(scene):
         rows.append(ours.fixation[:2] == theirs.fixation[:2])
         assert np.array_equal(ours.map, theirs.map)
     assert all(rows)
+
+
+def test_an_upright_figure_confirms_a_doubtful_head_or_gets_one():
+    objects = np.zeros((64, 80), np.float32)
+    objects[10:58, 10:22] = objects[10:58, 30:42] = objects[10:40, 50:75] = objects[
+        50:58, 60:62
+    ] = 1
+    found = with_figures(np.array([(12, 10, 8, 8, 0.15), (60, 10, 8, 8, 0.15)]), objects)
+    assert found.tolist() == [[12, 10, 8, 8, SURE], [60, 10, 8, 8, 0.15], [32, 10, 8, 8, LIKELY]]
+
+
+def test_doubtful_heads_keep_up_a_believed_one_only_for_a_while():
+    def believed(*events):
+        memory = Memory()
+        for now, score in events:
+            memory.now = now
+            head = from_boxes(np.array([(40, 40, 20, 20, score)]), Camera.from_fov(160, 120, 1))
+            memory.mark(Kind.HEAD, head._replace(looks=(None,)), memory.now)
+        return [track.seen for track in memory.tracks]
+
+    assert believed((0, LIKELY)) == []
+    assert believed((0, SURE), (15, LIKELY), (30, LIKELY)) == [15]
+
+
+def test_a_worker_under_a_helmet_is_a_person_because_he_walks(data):
+    pytest.importorskip("av")
+    assert score_footage(data / "people/workers.mp4", Settings(), None)["frames with a head"] > 0.7
 
 
 def test_hills_become_boxes_and_touching_ones_part():

@@ -107,7 +107,8 @@ class Chooser:
         waiting = bool(queue.favoured) and queue.favoured[0].visited == -math.inf
         turn = dwell * min(max(top, 1), _LONGEST) * current.weight / top
         over = self._held >= turn * (_GREETING if waiting else 1)
-        glance = next((track for track in queue.new if self._cannot_wait(track, dwell)), None)
+        new = [] if waiting and self._credit < 0 else queue.new
+        glance = next((track for track in new if self._cannot_wait(track, dwell)), None)
         if not glance and over and not waiting and self._credit >= dwell:
             glance = next(iter(queue.free), None)
         if glance:

@@ -12,6 +12,7 @@ from saliency_ros.motion.detector import Movement
 
 _MAX_TRACKS = 256
 _GRACE = 1.0  # seconds that an unvisited thing is kept while it is in view but not seen
+_BELIEF = 20.0  # seconds for which doubtful heads keep up one that was believed
 _MARGIN = 0.05  # radians beyond its own size within which a mark is found again
 WANDER = 0.4  # radians a second that a mover may have covered unnoticed
 
@@ -47,16 +48,21 @@ class Memory:
         """Put marks on the things that they point at. Those from outside replace their kind."""
         known = list(self.tracks)
         pairs = pair_up(self._costs(kind, marks)) if known and len(marks.rays) else {}
-        for track in known if kind is not Kind.HEAD else ():
-            track.marks.pop(kind, None)
+        for track in known:
+            if kind is not Kind.HEAD:
+                track.marks.pop(kind, None)
+            elif kind in track.marks:  # if it is missed, it keeps its turn but not its strength
+                track.marks[kind] = (0.0, track.marks[kind][1])
         for n, (ray, extent, score, metres) in enumerate(zip(*marks[:4], strict=True)):
             found = known[pairs[n]] if n in pairs else None
-            if kind is Kind.HEAD and score < SURE and not (found and kind in found.marks):
+            doubtful = kind is Kind.HEAD and score < SURE
+            if doubtful and not (found and self.now - found.believed <= _BELIEF):
                 continue
             track = found or self.add(ray)
             track.marks[kind], track.seen = (float(score), until), self.now
             if kind is Kind.HEAD:
                 track.person, track.look = True, marks.looks[n]
+                track.believed = track.believed if doubtful else self.now
             if kind is min(track.marks):
                 track.ray, track.extent = ray, (float(extent[0]), float(extent[1]))
                 track.range = float(metres) if metres > 0 else track.range
@@ -70,7 +76,9 @@ class Memory:
         lost = np.array([min(self.now - t.seen, 0.5) for t in tracks])
         reach = np.where(had[:, None], sizes + _MARGIN + WANDER * lost[:, None], sizes * 0.7)
         costs = np.where(angles < reach, angles + ~had[:, None], np.inf)
-        if kind is Kind.HEAD:  # a head that is in sight comes before one that was lost
+        if kind is Kind.HEAD:  # not a still thing that it passes; one in sight before one lost
+            still = [not (t.person or t.may_move(self.now)) for t in tracks]
+            costs[still] = np.inf
             return costs + _MARGIN * np.array([[kind not in track.marks] for track in tracks])
         for n, track in enumerate(tracks if kind is not Kind.REQUEST else ()):
             if Kind.HEAD in track.marks:

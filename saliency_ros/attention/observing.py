@@ -39,7 +39,7 @@ def observe(
     for track, place in zip(tracks, places, strict=True):
         track.cell, track.region, track.in_view, track.level = place
         track.strength, track.favoured = 0.0, False
-    taken = weigh_marked(tracks, priority, view, settings.people.weight)
+    taken = weigh_marked(tracks, priority, view, settings)
     free = [track for track in tracks if not (track.marks or track.person)]
     if held in free and (part := _own_part(held, free, priority, view, memory.now)):
         free.remove(held)
@@ -147,7 +147,7 @@ def _own_part(
         and math.dist(other.ray, track.ray) > reach
         and math.dist(other.colour or (math.inf,) * 3, colours.reshape(-1, 3)[other.cell]) < _ALIKE
     ]
-    if not touching and math.dist(track.colour, region.colour) < _ALIKE:
+    if not touching and (track.may_move(now) or math.dist(track.colour, region.colour) < _ALIKE):
         return None
     (y, x), cells = divmod(track.cell, view.grid.width), round(reach / view.cell) + 1
     left, top = max(x - cells, 0), max(y - cells, 0)

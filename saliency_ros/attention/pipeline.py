@@ -65,7 +65,7 @@ class Pipeline:
         saliency, whole, sight, movement, motion = self._senses.sense(frame, camera, step, settings)
         view, grid = movement.view, motion.shape
         memory.advance(now, movement)
-        if heads := self._learned.update(frame.bgr, movement, now, step, settings):
+        if heads := self._learned.update(frame.bgr, movement, motion, now, step, settings):
             memory.mark(Kind.HEAD, heads, now + max(1 / settings.learned.rate, step) + _MISSED)
         if (held := chooser.target) and min(held.marks, default=None) is Kind.HEAD:
             follow_head(held, frame.bgr, camera)

@@ -80,7 +80,7 @@ def prioritise(cues: Cues, settings: Settings) -> Priority:
         spilt = moving * np.float32(_SPILL * most)
         # A plain thing shows motion only at its outline, so that is spread towards its core.
         moving = cv2.dilate(moving, np.ones((7, 7), np.uint8))
-        heights = heights + np.maximum(spilt, moving * heights)
+        heights = heights + spilt + moving * heights * np.float32(1 - _SPILL)
     heights = heights * allowed
     grid = heights if cues.weights is None else heights * cues.weights
     visible = cv2.dilate(contrast, None) >= (minimum if cues.saliency.salient else np.inf)  # type: ignore[call-overload]

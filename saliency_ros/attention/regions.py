@@ -6,7 +6,7 @@ from saliency_ros.base.jit import kernel
 
 MAX_REGIONS = 12
 _EXTENT = 0.55  # a region reaches down to this share of its peak
-_CORE = 0.6  # its centre is taken over what is above this share
+_CORE = 0.7  # its centre is taken over what is above this share
 X, Y, PEAK, AREA, FEATURES = range(5)  # the columns of measure()'s result
 
 

@@ -27,6 +27,7 @@ class Track:
     person: bool = False
     marks: dict[Kind, tuple[float, float]] = field(default_factory=dict)  # score, and until when
     visited: float = -math.inf  # when attention last left it
+    believed: float = -math.inf  # when it was last found as a head beyond doubt
     onset: float = -math.inf  # when it last began to move
     rested: float = math.inf  # seconds that it has been seen without moving
 

@@ -8,13 +8,19 @@ from saliency_ros.attention.marks import Kind
 from saliency_ros.attention.priority import Priority
 from saliency_ros.attention.track import Track
 from saliency_ros.motion.view import View
+from saliency_ros.parameters.settings import Settings
 
 _BODY = (3.5, 14.0)  # half the width and the length of a body, in half widths of its head
+_DOUBTFUL = 0.1  # the least strength of a marked thing
+_CONVINCING = 0.5  # the score of a head that is not doubtful
 _SLIGHT = 1 / 8  # of the greatest weight; a lighter thing takes no turns of its own
 
 
-def weigh_marked(tracks: list[Track], priority: Priority, view: View, people: float) -> np.ndarray:
+def weigh_marked(
+    tracks: list[Track], priority: Priority, view: View, settings: Settings
+) -> np.ndarray:
     """Set the tracks that have marks, and return a mask of the regions that are parts of them."""
+    people = settings.people.weight
     marked = [track for track in tracks if track.marks and _weigh(track, priority, people)]
     if not marked:
         return np.zeros(len(priority.regions), bool)
@@ -24,9 +30,12 @@ def weigh_marked(tracks: list[Track], priority: Priority, view: View, people: fl
     parts = (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
     heaviest = max(track.weight for track in marked)
     for track, part in zip(marked, (parts * strengths).max(1, initial=0).tolist(), strict=True):
-        track.strength += max(track.level, part)
+        sureness = track.strength / track.weight
+        track.strength += max(track.level, part * sureness, _DOUBTFUL)
         track.favoured &= track.weight >= _SLIGHT * heaviest
-    return parts.any(0)
+    # Where strength alone decides, a doubtful head must not hide the body from the contest.
+    least = 0 if settings.attention.inhibition else _CONVINCING
+    return parts[[track.marks.get(Kind.HEAD, (1,))[0] >= least for track in marked]].any(0)
 
 
 def _weigh(track: Track, priority: Priority, people: float) -> bool:

@@ -19,9 +19,9 @@ _MAX_STEP = 1.0  # seconds; frames further apart are not compared
 _MIN_STEP = 0.025  # seconds; from a faster camera, flow would be lost in noise
 _CALM_STEP = 0.05  # seconds between comparisons while nothing moves
 _MEMORY = 0.18  # seconds in which the trace of a motion fades to 1/e
-_FULL = 4.5  # cells a second beyond the noise that count as full motion, unless more is seen
+_FULL = 3.0  # cells a second beyond the noise that count as full motion, unless more is seen
 _MOVER = 0.1  # motion from which a place gives no corners,
-_BACKGROUND = 0.7  # as long as this share of the view stands still
+_BACKGROUND = 0.5  # as long as this share of the view stands still
 _LOST = math.radians(3)  # corners that miss a known turn by more have not been followed
 _USUAL_RANGE = 3.0  # metres, assumed where a pose has come without depth
 

@@ -66,8 +66,8 @@ def estimate(
     sums, steps, tolerance = start + end, end - start, _TOLERANCE * pixel
     # Among a few things on a blank wall, a vote means little: if some stand still, so do we.
     if share < _DENSE:
-        still = np.count_nonzero(np.einsum("ij,ij->i", steps, steps) < (tolerance / 2) ** 2)
-        if still >= max(2, len(start) / 4):
+        still = np.count_nonzero(np.einsum("ij,ij->i", steps, steps) < tolerance**2 / 2)
+        if still >= max(2, len(start) / 6):
             return STILL
     turn, known = np.zeros(6), np.zeros((len(start), 2))
     best_turn(sums, steps, tolerance, turn)

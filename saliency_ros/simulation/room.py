@@ -10,6 +10,7 @@ from saliency_ros.recordings.photos import read_photo
 from saliency_ros.simulation.scene import Scene, Thing, drawn_scene, photo_scene, plaster
 
 HEADS = ((15.0, -4.0), (-13.0, -3.0))  # the people's yaw and pitch in degrees
+_TINT = np.array([0.65, 0.82, 1.15])  # for the photo that is grey
 _DESK = 650  # the row of the panorama at which a long desk begins
 # For each photo: its scale, the middle of the head, and the outline's x and y in turn.
 _PEOPLE = {
@@ -41,7 +42,10 @@ def room_scene() -> Scene:
     for left, top in ((1330, 300), (1430, 300), (1330, 420), (1430, 420)):
         cv2.rectangle(room, (left, top), (left + 90, top + 110), (235, 215, 190), cv2.FILLED)
     for (name, (scale, middle, outline)), place in zip(_PEOPLE.items(), HEADS, strict=True):
-        photo = np.dstack([getattr(data, name)()])[..., ::-1] * np.ones(3, np.uint8)
+        photo = getattr(data, name)()
+        photo = (
+            photo[..., ::-1] if photo.ndim == 3 else cv2.convertScaleAbs(photo[..., None] * _TINT)
+        )
         mask = np.zeros(photo.shape[:2], np.float32)
         cv2.fillPoly(mask, [np.array(outline.split(), np.int32).reshape(-1, 2)], (1,))
         matrix = np.c_[np.eye(2) * scale, scene.to_pixels(*place) - np.multiply(middle, scale)]
