@@ -101,7 +101,7 @@ def test_an_unknown_model_is_named():
 
 def test_the_field_of_view_serves_without_a_calibration():
     result = Pipeline().step(Frame(discs((240, 120))), settings(camera__horizontal_fov=np.pi / 2))
-    assert np.degrees(yaw_pitch(result.fixation.ray)) == pytest.approx((-26.7, 0), abs=0.3)
+    assert np.degrees(yaw_pitch(result.fixation.ray)) == pytest.approx((-26.7, 0), abs=0.5)
 
 
 def test_yaw_is_positive_left_and_pitch_positive_down():

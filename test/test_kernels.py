@@ -166,7 +166,7 @@ def test_regions(seed):
     assert (labels == naive.label(heights, eligible, 0.55, regions.MAX_REGIONS)).all()
     for k, row in enumerate(regions.measure(labels, heights, noise[..., None].copy())):
         mine = heights * (labels == k)
-        weights = np.maximum(mine - 0.7 * mine.max(), 0)
+        weights = np.clip(mine - 0.7 * mine.max(), 0, 0.05 * mine.max())
         y, x = (np.average(axis, weights=weights) for axis in np.indices(mine.shape))
         assert (row[regions.PEAK], row[regions.AREA]) == (mine.max(), (labels == k).sum())
         assert row[regions.FEATURES] == pytest.approx(np.average(noise, weights=weights), 1e-4)

@@ -12,7 +12,7 @@ from saliency_ros.motion.detector import Movement
 from saliency_ros.motion.view import View
 from saliency_ros.parameters.settings import Settings
 
-_GAZE = 0.5  # the share of an object's interest that depends on gaze
+_GAZE = 0.3  # the share of an object's interest that depends on gaze
 _LOOSE = 0.5
 _WALKING = 0.3  # motion beneath a doubtful head, from which it is believed
 _STALE = 0.06  # seconds between frames, from which an answer cannot wait for the next one

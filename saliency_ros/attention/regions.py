@@ -7,6 +7,7 @@ from saliency_ros.base.jit import kernel
 MAX_REGIONS = 12
 _EXTENT = 0.55  # a region reaches down to this share of its peak
 _CORE = 0.7  # its centre is taken over what is above this share
+_FLAT = 0.05  # and all that is this much higher counts alike
 X, Y, PEAK, AREA, FEATURES = range(5)  # the columns of measure()'s result
 
 
@@ -78,6 +79,7 @@ def _measure(
                     if priority[y, x] > table[k, PEAK]:
                         table[k, PEAK] = priority[y, x]
                 elif stage == 1 and weight > 0:
+                    weight = weight if weight < _FLAT * table[k, PEAK] else _FLAT * table[k, PEAK]
                     best[k, 3] += weight
                     share = weight / best[k, 3]
                     table[k, X] += share * (x - table[k, X])

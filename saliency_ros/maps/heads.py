@@ -49,7 +49,7 @@ def with_figures(heads: np.ndarray, objects: np.ndarray) -> np.ndarray:
     """
     _, labels, stats, _ = cv2.connectedComponentsWithStats((objects > 0.5).view(np.uint8))
     rows, (x, y) = [heads := heads.copy()], (heads[:, :2] + heads[:, 2:4] / 2).T
-    for n, (left, top, width, height, area) in enumerate(stats.tolist()):
+    for n, (left, top, width, height, area) in enumerate(np.asarray(stats)):
         if not n or height < max(_UPRIGHT * area / height, _TALL * len(objects)):
             continue
         own = (left <= x) & (x <= left + width) & (top <= y) & (y <= top + height / 3)

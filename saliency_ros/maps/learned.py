@@ -7,7 +7,7 @@ from saliency_ros.base.resize import reduced, resized
 from saliency_ros.maps.network import PIXELS, infer, probability
 from saliency_ros.parameters.settings import LearnedSettings
 
-_SHARPNESS = 1.5  # the network hedges, and spreads its gaze wider than people do
+_SHARPNESS = 1.7  # the network hedges, and spreads its gaze wider than people do
 _EDGE_SIDE = 320  # outlines are restored up to this size
 _SHADES = 12  # of each channel, in the colours of object and ground
 _COLOUR = 0.8  # the weight of those colours against the network's logits

@@ -17,7 +17,8 @@ from saliency_ros.motion.view import View
 
 _MAX_STEP = 1.0  # seconds; frames further apart are not compared
 _MIN_STEP = 0.025  # seconds; from a faster camera, flow would be lost in noise
-_CALM_STEP = 0.05  # seconds between comparisons while nothing moves
+_CALM_STEP = 0.05  # seconds between comparisons while nothing moves,
+_CALM_TURN = math.radians(1)  # unless the camera has turned this far
 _MEMORY = 0.18  # seconds in which the trace of a motion fades to 1/e
 _FULL = 3.0  # cells a second beyond the noise that count as full motion, unless more is seen
 _MOVER = 0.1  # motion from which a place gives no corners,
@@ -119,7 +120,8 @@ class MotionDetector:
             since = moved if reference.moved is STILL else moved.since(reference.moved)
             movement = Movement(view, since)
             reference.moved, reference.elapsed = moved, reference.elapsed + step
-            if reference.elapsed < (_MIN_STEP if self._stirring else _CALM_STEP):
+            calm = not self._stirring and egomotion.angle(moved.rotation) < _CALM_TURN
+            if reference.elapsed < (_CALM_STEP if calm else _MIN_STEP):
                 self.motion = movement.warp(self.motion) if self._stirring else self.motion
             else:
                 if wanted and followed:
