@@ -1,4 +1,4 @@
-"""The files that follow from the parameter definitions. `make docs` rewrites them."""
+"""The files that follow from the parameters and the figures. `make docs` rewrites them."""
 
 import re
 from pathlib import Path
@@ -23,7 +23,10 @@ def table(kind):
 def expected_files():
     page = ROOT / "docs/interface.md"
     tables = (table(kind) for kind in (Settings, GazeSettings, HeadSettings))
+    readme, figures = ROOT / "README.md", (ROOT / "docs/figures.md").read_text("utf-8")
+    headline = re.compile(r"\| At 640×480.*\n(\|.*\n)+")
     return {
+        readme: headline.sub(lambda _: headline.search(figures)[0], readme.read_text("utf-8")),
         ROOT / "config/saliency.yaml": parameters_text(Settings()),
         ROOT / "config/gaze.yaml": parameters_text(GazeSettings()),
         page: re.sub(

@@ -226,3 +226,29 @@ def test_a_change_of_size_keeps_the_target():
     results = play([image, resized(image, (720, 960))])
     assert shifts(results) == [0]
     assert near(results[1].fixation, (241, 301))
+
+
+def test_a_fast_small_thing_is_found_again_by_its_colour():
+    path = [(30 + 24 * n, 120) for n in range(11)]
+    floor = wall()
+    floor[200:] = clutter((40, 320), depth=6) + 22
+    results = play([discs(at, radius=14, background=floor) for at in path], motion__weight=0)
+    assert shifts(results) == [0]
+
+
+def test_a_fading_thing_is_held_until_its_dwell_is_over():
+    faded = discs((*LEFT, (138, 138, 162)), RIGHT)
+    results = play([discs(LEFT)] * 3 + [faded] * 10, attention__dwell=0.2, learned__weight=0)
+    assert results[3].fixation.id == results[0].fixation.id
+
+
+def test_a_thing_that_keeps_moving_is_news_only_once():
+    images = [
+        discs((80 + 12 * np.sin(n / 3), 100), (*RIGHT, BLUE), (*LOW, GREEN)) for n in range(70)
+    ]
+    assert np.diff(shifts(play(images))).tolist()[-1] == DWELL
+
+
+def test_a_thing_that_only_shows_at_the_edge_waits_until_it_has_settled():
+    images = [discs((*LEFT, FAINT))] * 30 + [discs((*LEFT, FAINT), (331, 100))] * 20
+    assert 38 <= shifts(play(images, motion__weight=0))[1] <= 41

@@ -65,6 +65,19 @@ def test_people_get_the_time_and_the_room_a_glance(room):
     assert 3 <= len(shifts(results)) <= 7
 
 
+def test_a_body_is_part_of_its_person(room):
+    assert [
+        t for t in play([room])[0].targets if not t.person and 60 < t.u < 560 and t.v < 400
+    ] == []
+
+
+def test_a_person_outlasts_one_missed_run(room):
+    hidden = room.copy()
+    hidden[120:260, 100:240] = room[:140, 200:340]
+    results = stream([room] * 4 + [hidden] * 2 + [room] * 4, 10)
+    assert shifts(results) == [0]
+
+
 def test_a_bias_forbids_or_favours_a_person(room):
     for levels, first in (([128, 0], 0), ([0, 128], 1), ([255, 128], 0), ([128, 255], 1)):
         bias = np.repeat([levels], 8, 1).astype(np.uint8)

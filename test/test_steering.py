@@ -129,3 +129,9 @@ def test_a_request_for_another_place_is_a_shift_and_needs_nothing_to_see():
 def test_bad_arguments_are_named(arguments, cause):
     with pytest.raises(InputError, match=cause):
         Attention().step(ROOM, 1, **arguments)
+
+
+def test_a_small_box_keeps_its_id_from_message_to_message():
+    for rate, stride in ((30, 14), (2, 50)):
+        boxes = [{"detections": [box((40 + stride * n, 100), side=8)]} for n in range(4)]
+        assert shifts(stream([wall()] * 4, rate, boxes.__getitem__)) == [0]

@@ -49,7 +49,7 @@ class Pipeline:
         self._memory, self._chooser = Memory(self._memory.ids), Chooser()
         self._steerer, self._learned, self._lgoh = Steerer(), LearnedCue(), Pace()
         self._senses: Senses | None = None
-        self._ray = np.zeros(3)
+        self._ray: np.ndarray = np.zeros(3)
 
     def step(self, frame: Frame, settings: Settings, steering: Iterable[Steering] = ()) -> Result:
         """Process the next frame, with the steering that has come since the last."""
@@ -84,12 +84,15 @@ class Pipeline:
         inhibition = settings.attention.inhibition
         memory.forget(max(RECALL * inhibition, _REMEMBERED), {chooser.target, chooser.left})
 
-        if chosen and not shift and Kind.REQUEST not in chosen.marks:
-            chosen.ray = towards(movement.camera.rotation @ self._ray, chosen.ray, 1, _MAX_JUMP)
         listed = seen if chosen is None or chosen.strength else [*seen, chosen]
-        targets, fixation = _targets(listed, view, sight.inverse_depth), None
         if chosen:
-            target, self._ray = targets[listed.index(chosen)], chosen.ray
+            free = shift or Kind.REQUEST in chosen.marks
+            last = movement.camera.rotation @ self._ray
+            self._ray = chosen.ray if free else towards(last, chosen.ray, 1, _MAX_JUMP)
+        rays = np.array([self._ray if track is chosen else track.ray for track in listed])
+        targets, fixation = _targets(listed, rays.reshape(-1, 3), view, sight.inverse_depth), None
+        if chosen:
+            target = targets[listed.index(chosen)]
             fixation = Fixation(*target[:4], shift, *target[4:])
         inhibited = [t.region for t in seen if t is not chosen and now - t.visited < inhibition]
 
@@ -110,9 +113,11 @@ class Pipeline:
         self._learned.run()
 
 
-def _targets(tracks: list[Track], view: View, inverse_depth: np.ndarray | None) -> list[Target]:
+def _targets(
+    tracks: list[Track], rays: np.ndarray, view: View, inverse_depth: np.ndarray | None
+) -> list[Target]:
     """Describe tracks for users, and with depth, measure and remember their ranges."""
-    rays, camera = np.array([track.ray for track in tracks]).reshape(-1, 3), view.camera
+    camera = view.camera
     if inverse_depth is not None:
         radii = np.array([2 * min(track.extent) / view.cell for track in tracks])
         depths = object_depths(inverse_depth, view.small.pixels(rays), radii) * rays[:, 2]

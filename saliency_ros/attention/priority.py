@@ -69,7 +69,7 @@ def prioritise(cues: Cues, settings: Settings) -> Priority:
     if cues.learned is not None and settings.learned.weight:
         grey = cv2.cvtColor(cues.bgr, cv2.COLOR_BGR2GRAY)
         detail = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-        something = np.minimum(static / _MIN_SHARE + ramp(detail, minimum) * allowed, 1)
+        something = np.maximum(ramp(static, _MIN_SHARE), ramp(detail, minimum) * allowed)
         learned = _blur(cues.learned * something)
         heights = static + np.float32(settings.learned.weight) * learned
         most += settings.learned.weight
