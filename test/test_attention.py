@@ -242,10 +242,9 @@ def test_a_fading_thing_is_held_until_its_dwell_is_over():
     assert results[3].fixation.id == results[0].fixation.id
 
 
-def test_a_thing_that_keeps_moving_is_news_only_once():
-    images = [
-        discs((80 + 12 * np.sin(n / 3), 100), (*RIGHT, BLUE), (*LOW, GREEN)) for n in range(70)
-    ]
+def test_a_thing_that_moves_on_after_a_short_pause_is_no_news():
+    places = 80 + np.cumsum([3 * (n % 30 < 6) for n in range(70)])
+    images = [discs((x, 100), (*RIGHT, BLUE), (*LOW, GREEN)) for x in places]
     assert np.diff(shifts(play(images))).tolist()[-1] == DWELL
 
 

@@ -15,7 +15,6 @@ from saliency_ros.parameters.settings import Settings
 _MARGIN = 3.0  # cells beyond its radius within which a thing is found again
 _ALIKE = 30.0  # distance in 8-bit BGR within which two colours may be one thing's
 _HIDDEN = 2 * _ALIKE
-_CORE = 0.85  # of a region's peak; a point that is still this high follows its centre gently
 _EASING = 0.25  # seconds in which the point on a still thing follows its region's centre
 _HURRY = 4.0  # it follows twice as fast once it trails by its radius divided by this
 _FADING = 0.1  # priority down to which the attended thing is held without a region
@@ -83,10 +82,9 @@ def _recognise(
         track = tracks[pairs[n]] if n in pairs else memory.add(ray)
         track.extent = (region.radius * view.cell,) * 2
         track.colour = track.colour if region.at_frame_edge and track.colour else region.colour
-        on_core = track.region == number and track.level >= _CORE * region.strength
         # The further it trails, the faster it follows, so that a slow mover is kept up with.
         hurry = 1 + (_HURRY * math.dist(track.ray, ray) / track.extent[0]) ** 2
-        easing = on_core and not region.excited
+        easing = track.region == number and not region.excited
         track.approach(ray, 1 - math.exp(-step * hurry / _EASING) * easing)
         # Where things have merged into one region, the latest visit to any of them counts.
         track.visited = max([track.visited, *(t.visited for t in tracks if t.region == number)])

@@ -13,11 +13,12 @@ _NOISE_PEAK = 4.2  # what noise alone reaches, against the smoothest tenth of th
 
 def brightened(bgr: np.ndarray) -> np.ndarray:
     """Return a brighter copy of a dim frame, and any other frame itself. A small lamp clips."""
-    levels = cv2.resize(bgr, (32, 24), interpolation=cv2.INTER_NEAREST).ravel()
+    levels = bgr[:: len(bgr) // 24 or 1, :: bgr.shape[1] // 32 or 1].ravel()
     if np.count_nonzero(levels >= _BRIGHT) > len(levels) // 100:
         return bgr
     bright = np.partition(levels, rank := -1 - len(levels) // 100)[rank]
-    return cv2.convertScaleAbs(bgr, alpha=_BRIGHT / max(int(bright), _BRIGHT / _MAX_GAIN))
+    gain = _BRIGHT / max(int(bright), _BRIGHT / _MAX_GAIN)
+    return cv2.convertScaleAbs(bgr.reshape(len(bgr), -1), alpha=gain).reshape(bgr.shape)
 
 
 def noise_contrast(bgr: np.ndarray) -> float:
