@@ -2,6 +2,7 @@
 
 NOMINAL_STEP = 1 / 30  # seconds, taken for a frame whose stamp is zero or repeats
 _DISORDER = 10**8  # nanoseconds; going back by no more is jitter, and counts as a repeat
+_TICKS = 2**30  # a second
 _START = 10**9  # a first stamp below this continues one of zero, as in a video
 
 
@@ -27,5 +28,6 @@ class FrameClock:
             step = max(moved - self._assumed, 1e-3) if moved > 0 else None
             self._assumed = 0.0
         self._stamp = stamp
-        self.now += step or NOMINAL_STEP
+        # In whole ticks, differences of times are exact, and so the same after a bag has looped.
+        self.now += round((step or NOMINAL_STEP) * _TICKS) / _TICKS
         return step

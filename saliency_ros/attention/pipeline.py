@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from saliency_ros.attention.chooser import RECALL, Chooser
-from saliency_ros.attention.clock import FrameClock
+from saliency_ros.attention.clock import NOMINAL_STEP, FrameClock
 from saliency_ros.attention.following import follow_head
 from saliency_ros.attention.learned import LearnedCue
 from saliency_ros.attention.marks import Kind
@@ -60,7 +60,12 @@ class Pipeline:
             self._restart()
         if self._senses is None or self._senses.view.camera.shape != camera.shape:
             self._senses = Senses(camera)
-        memory, chooser, now, step = self._memory, self._chooser, self._clock.now, step or 0.0
+        memory, chooser, now, step = (
+            self._memory,
+            self._chooser,
+            self._clock.now,
+            step or NOMINAL_STEP,
+        )
 
         saliency, whole, sight, movement, motion = self._senses.sense(frame, camera, step, settings)
         view, grid = movement.view, motion.shape
