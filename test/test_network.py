@@ -19,7 +19,7 @@ from saliency_ros.parameters.settings import Settings
 from saliency_ros.simulation.head import Head
 from saliency_ros.simulation.room import room_scene
 
-FACES = [(171, 200), (448, 210)]
+FACES = [(202, 200), (428, 210)]
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,7 @@ def test_a_body_is_part_of_its_person(room):
 
 def test_a_person_outlasts_one_missed_run(room):
     hidden = room.copy()
-    hidden[120:260, 100:240] = room[:140, 200:340]
+    hidden[120:260, 130:270] = room[:140, 200:340]
     results = stream([room] * 4 + [hidden] * 2 + [room] * 4, 10)
     assert shifts(results) == [0]
 
@@ -85,7 +85,7 @@ def test_a_bias_forbids_or_favours_a_person(room):
 
 
 def test_a_box_around_a_person_favours_the_head(room):
-    result = Attention().step(room, 1, detections=[(330, 150, 200, 270, 0.9)])
+    result = Attention().step(room, 1, detections=[(310, 150, 200, 270, 0.9)])
     assert result.fixation.person and near(result.fixation, FACES[1], 25)
 
 
@@ -101,7 +101,7 @@ def test_a_walking_head_is_followed_and_a_vanished_one_is_dropped(room):
     for n, image in enumerate(images):
         image[400:] = clutter((80, 640))
         if n < 25:
-            image[130:400, 14 * n : 14 * n + 230] = room[130:400, 50:280]
+            image[130:400, 14 * n : 14 * n + 230] = room[130:400, 81:311]
     results = play(images)
     assert all(near(results[n].fixation, (121 + 14 * n, 200), 18) for n in range(25))
     assert shifts(results[:25]) == [0]

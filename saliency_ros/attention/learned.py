@@ -38,7 +38,6 @@ class LearnedCue:
     ) -> Marks | None:
         """Move on to the next frame, and return the heads if there is a new answer."""
         view = movement.view
-        self.run()
         if not settings.learned.weight and not settings.people.weight:
             self.interest = self._heads = None
             return None

@@ -4,7 +4,7 @@ It reads no clock and knows no ROS: the same frames and stamps always give the s
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
 
@@ -43,6 +43,7 @@ class Pipeline:
 
     def __init__(self) -> None:
         self._clock, self._memory = FrameClock(), Memory()
+        self._put_off: Callable[[], None] | None = None
         self._restart()
 
     def _restart(self) -> None:
@@ -53,6 +54,7 @@ class Pipeline:
 
     def step(self, frame: Frame, settings: Settings, steering: Iterable[Steering] = ()) -> Result:
         """Process the next frame, with the steering that has come since the last."""
+        self.idle()
         height, width = frame.bgr.shape[:2]
         camera = frame.camera or Camera.from_fov(width, height, settings.camera.horizontal_fov)
         step = self._clock.tick(frame.stamp)
@@ -83,7 +85,6 @@ class Pipeline:
 
         cues = Cues(saliency, resized(sight.bgr, grid), motion, self._learned.interest, weights)
         priority = prioritise(cues, settings)
-        self._senses.stuck.update(sight.bgr, movement, step, priority.labels)
         seen = observe(memory, priority, view, step, chooser.target, settings)
         chosen, shift = chooser.choose(seen, now, step, settings.attention)
         inhibition = settings.attention.inhibition
@@ -101,6 +102,7 @@ class Pipeline:
             fixation = Fixation(*target[:4], shift, *target[4:])
         inhibited = [t.region for t in seen if t is not chosen and now - t.visited < inhibition]
 
+        self._put_off = partial(self._senses.digest, sight, movement, step, priority.labels, seen)
         slow = {}
         if settings.lgoh.enabled and self._lgoh.is_due(now, settings.lgoh.rate):
             slow["lgoh"] = cache(partial(_map_image, frame.bgr, replace(settings, method="lgoh")))
@@ -115,6 +117,9 @@ class Pipeline:
 
     def idle(self) -> None:
         """Do now what the next step would begin with. The results are the same either way."""
+        if self._put_off:
+            work, self._put_off = self._put_off, None
+            work()
         self._learned.run()
 
 

@@ -7,6 +7,8 @@ import numpy as np
 
 from saliency_ros.attention.borders import find_borders
 from saliency_ros.attention.stuck import Stuck
+from saliency_ros.attention.track import Track
+from saliency_ros.attention.weighing import box_of
 from saliency_ros.base.resize import resized
 from saliency_ros.frames.frame import Frame
 from saliency_ros.geometry.camera import Camera
@@ -34,7 +36,7 @@ class Senses:
 
     def __init__(self, camera: Camera) -> None:
         self.view = View(camera)
-        self._detector, self.stuck = MotionDetector(self.view.grid.shape), Stuck()
+        self._detector, self._stuck = MotionDetector(self.view.grid.shape), Stuck()
 
     def sense(self, frame: Frame, camera: Camera, step: float, settings: Settings) -> Sensed:
         """Take a frame that came `step` seconds after the last."""
@@ -54,8 +56,17 @@ class Senses:
             sight = sight._replace(inverse_depth=view.warped(depth, flow, depth, smooth=False))
         return Sensed(saliency, whole, sight, movement, self._detector.motion)
 
+    def digest(
+        self, sight: Sight, movement: Movement, step: float, labels: np.ndarray, seen: list[Track]
+    ) -> None:
+        """Learn from the last frame, its regions and its targets what the next one needs."""
+        self._stuck.update(sight.bgr, movement, step, labels)
+        people = (box_of(track, self.view) for track in seen if track.person and track.in_view)
+        boxes = ([max(round(edge), 0) for edge in box] for box in people)
+        self._detector.prepare(np.s_[top:bottom, left:right] for left, top, right, bottom in boxes)
+
     def _usable(self, borders: np.ndarray | None, holes: np.ndarray | None) -> np.ndarray | None:
-        masks = [mask for mask in (borders, holes, self.stuck.mask) if mask is not None]
+        masks = [mask for mask in (borders, holes, self._stuck.mask) if mask is not None]
         if not masks:
             return None
         size, usable = self.view.grid.shape[::-1], np.ones(self.view.grid.shape, np.uint8)

@@ -25,7 +25,7 @@ def weigh_marked(
     if not marked:
         return np.zeros(len(priority.regions), bool)
     table = np.array([(*region.centre, region.strength) for region in priority.regions])
-    (x, y, strengths), boxes = table.reshape(-1, 3).T, np.array([_box(t, view) for t in marked])
+    (x, y, strengths), boxes = table.reshape(-1, 3).T, np.array([box_of(t, view) for t in marked])
     left, top, right, bottom = boxes.T[..., None]
     parts = (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
     heaviest = max(track.weight for track in marked)
@@ -55,7 +55,7 @@ def _weigh(track: Track, priority: Priority, people: float) -> bool:
     return True
 
 
-def _box(track: Track, view: View) -> tuple[float, float, float, float]:
+def box_of(track: Track, view: View) -> tuple[float, float, float, float]:
     """Return a thing's left, top, right and bottom in cells. A head has a body beneath it."""
     y, x = divmod(track.cell, view.grid.width)
     across, down = (extent / view.cell + 1 for extent in track.extent)

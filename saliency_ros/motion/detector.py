@@ -1,6 +1,7 @@
 """From one small frame to the next: how the camera moved, and what moved by itself."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -90,13 +91,17 @@ class _Reference:
         self, sight: Sight, logs: np.ndarray, texture: np.ndarray, motion: np.ndarray
     ) -> None:
         self.logs, self.texture, self.pose = logs, texture, sight.pose
-        self.inverse_depth = sight.inverse_depth
-        usable, still = sight.usable, motion < _MOVER
-        # A person before a bare wall has most of the corners, and must not speak for the camera.
+        self.inverse_depth, self._usable = sight.inverse_depth, sight.usable
+        self.background = motion < _MOVER
+        self.moved, self.elapsed = STILL, 0.0  # since then
+
+    @cached_property
+    def corners(self) -> tuple[np.ndarray, float]:
+        """A person before a bare wall has most of them, and must not speak for the camera."""
+        usable, still = self._usable, self.background
         if _BACKGROUND * still.size < np.count_nonzero(still) < still.size:
             usable = still * (np.float32(1) if usable is None else usable)
-        self.corners, self.share = find_corners(texture, usable)
-        self.moved, self.elapsed = STILL, 0.0  # since then
+        return find_corners(self.texture, usable)
 
 
 class MotionDetector:
@@ -137,6 +142,13 @@ class MotionDetector:
         self._pose = sight.pose
         return movement
 
+    def prepare(self, people: Iterable[tuple[slice, slice]]) -> None:
+        """Find the corners for the next frame, outside these parts of the grid."""
+        if self._reference:
+            for box in people:
+                self._reference.background[box] = False
+            _ = self._reference.corners
+
     def _egomotion(
         self, view: View, reference: _Reference, texture: np.ndarray, pose: np.ndarray | None
     ) -> tuple[Egomotion, bool]:
@@ -144,7 +156,7 @@ class MotionDetector:
 
         If a known pose contradicts it, return that of the pose, and False.
         """
-        camera, points, known, moved = view.small, reference.corners, None, STILL
+        camera, (points, share), known, moved = view.small, reference.corners, None, STILL
         if pose is not None and reference.pose is not None:
             known = egomotion.between(reference.pose, pose, 1 / _USUAL_RANGE)
         if len(points):
@@ -155,7 +167,7 @@ class MotionDetector:
                 x, y = before.astype(int).T
                 nearness = reference.inverse_depth[y, x] * start[:, 2]
             end = camera.rays(after)
-            moved = egomotion.estimate(start, end, nearness, view.cell / 2, reference.share)
+            moved = egomotion.estimate(start, end, nearness, view.cell / 2, share)
         if known and (moved is STILL or egomotion.angle(moved.since(known).rotation) > _LOST):
             return known, egomotion.angle(known.rotation) <= _LOST
         return moved, True

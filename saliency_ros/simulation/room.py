@@ -9,7 +9,7 @@ from saliency_ros.base.errors import InputError
 from saliency_ros.recordings.photos import read_photo
 from saliency_ros.simulation.scene import Scene, Thing, drawn_scene, photo_scene, plaster
 
-HEADS = ((15.0, -4.0), (-13.0, -3.0))  # the people's yaw and pitch in degrees
+HEADS = ((12.0, -4.0), (-11.0, -3.0))  # the people's yaw and pitch in degrees
 _TINT = np.array([0.65, 0.82, 1.15])  # for the photo that is grey
 _DESK = 650  # the row of the panorama at which a long desk begins
 # For each photo: its scale, the middle of the head, and the outline's x and y in turn.
@@ -27,7 +27,7 @@ _PEOPLE = {
         "332 200 305 232 302 275 250 312 206 296 142 385 150 511",
     ),
 }
-_THINGS = (Thing(35, 11, 4.5, (70, 165, 45), 6), Thing(-31, -12, 3.5, (50, 50, 215), 48))
+_THINGS = (Thing(32, 11, 4.5, (70, 165, 45), 6), Thing(-31, -12, 3.5, (50, 50, 215), 48))
 
 
 def room_scene() -> Scene:
