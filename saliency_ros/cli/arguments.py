@@ -106,6 +106,7 @@ def argument_parser() -> argparse.ArgumentParser:
         help="of frames in each case (default: 15)",
     )
     add("--accuracy", type=Path, metavar="DATASET", help="also plot max F against time")
+    add("--held-out", action="store_true", help="on the photos that the network never saw")
     add("--out", type=Path, default=Path("bench"), metavar="DIR", help="the folder for that plot")
     add("--overwrite", action="store_true", help="replace an earlier plot")
 

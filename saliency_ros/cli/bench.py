@@ -32,7 +32,7 @@ def main(args: argparse.Namespace) -> int:
         warn(contenders.NO_PEERS)
     if args.accuracy:
         folder = OutputFolder(args.out, [_PLOT], [args.accuracy], args.overwrite)
-        _trade_off(frames[0], args.accuracy, folder)
+        _trade_off(frames[0], args.accuracy, args.held_out, folder)
     if "maps" in chosen:
         print(table(speed.map_times(frames)), flush=True)
     if "memory" in chosen:
@@ -55,7 +55,7 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _trade_off(bgr: np.ndarray, dataset: Path, folder: OutputFolder) -> None:
+def _trade_off(bgr: np.ndarray, dataset: Path, held_out: bool, folder: OutputFolder) -> None:
     from saliency_ros.evaluation.plots import plot_trade_off
     from saliency_ros.evaluation.scoring import score_photos
 
@@ -67,7 +67,7 @@ def _trade_off(bgr: np.ndarray, dataset: Path, folder: OutputFolder) -> None:
         **contenders.baselines(),
     }
     times = speed.race(speed.timed(entries, bgr))
-    outcome = score_photos(open_datasets(dataset)[0][0], entries)
+    outcome = score_photos(open_datasets(dataset, held_out)[0][0], entries)
     if not outcome.curves:
         raise InputError(f"--accuracy needs images with masks, and {dataset} has none")
     points = {name: (times[name], outcome.figures[name]["max F"]) for name in entries}

@@ -127,7 +127,7 @@ def _close_the_loop(
     stops = [
         joints[min(int(times.searchsorted(at)), len(times) - 1)][1] for at in viewer.shifts[1:]
     ]
-    return head_picture(scene, [*stops, joints[-1][1]], viewer.overlay())
+    return head_picture(scene, stops or [joints[-1][1]], viewer.overlay())
 
 
 def _play(probe: Probe, viewer: _Viewer, source: Source, args: argparse.Namespace) -> np.ndarray:
