@@ -58,6 +58,15 @@ def test_a_bias_is_an_input_of_the_step():
     assert near(Attention().step(image, 1, bias=bias[:, ::-1]).fixation, (240, 60))
 
 
+def test_changing_a_result_changes_no_later_one():
+    attention = Attention()
+    for stamp in range(3):
+        result = attention.step(IMAGE, stamp / 30)
+        assert near(result.fixation, (240, 60)) and not result.motion.any()
+        assert np.array_equal(result.rotation, np.eye(3))
+        result.rotation[:] = result.motion[:] = result.fixation.ray[:] = 1
+
+
 def two_threads():
     return Attention(threads=2).step(clutter((480, 640)), 1).map.sum()
 

@@ -13,7 +13,7 @@ from saliency_ros.motion.view import View
 from saliency_ros.parameters.settings import Settings
 
 _GAZE = 0.3  # the share of an object's interest that depends on gaze
-_LOOSE = 0.5
+_LOOSE = 0.5  # the interest of gaze that lies on no whole object, such as a sign
 _WALKING = 0.3  # motion beneath a doubtful head, from which it is believed
 _STALE = 0.06  # seconds between frames, from which an answer cannot wait for the next one
 
@@ -58,7 +58,6 @@ class LearnedCue:
         (bgr, view, settings), self._waiting = self._waiting, None
         logits = network.infer(bgr, settings.learned.model, settings.threads)
         objects = network.probability(logits.objects)
-        # Gaze says where on an object to look, and also finds what is no whole object.
         gaze = logits.gaze_map()
         interest = np.maximum(objects * (1 - _GAZE + _GAZE * gaze), _LOOSE * gaze)
         self.interest = resized(interest, view.grid.shape)

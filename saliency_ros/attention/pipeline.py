@@ -62,12 +62,8 @@ class Pipeline:
             self._restart()
         if self._senses is None or self._senses.view.camera.shape != camera.shape:
             self._senses = Senses(camera)
-        memory, chooser, now, step = (
-            self._memory,
-            self._chooser,
-            self._clock.now,
-            step or NOMINAL_STEP,
-        )
+        memory, chooser = self._memory, self._chooser
+        now, step = self._clock.now, step or NOMINAL_STEP
 
         saliency, whole, sight, movement, motion = self._senses.sense(frame, camera, step, settings)
         view, grid = movement.view, motion.shape
@@ -107,7 +103,10 @@ class Pipeline:
         if settings.lgoh.enabled and self._lgoh.is_due(now, settings.lgoh.rate):
             slow["lgoh"] = cache(partial(_map_image, frame.bgr, replace(settings, method="lgoh")))
         return Result(
-            *(frame, now, fixation, targets, camera, movement.camera.rotation, motion, priority),
+            *(frame, now, fixation, targets, camera),
+            rotation=movement.camera.rotation.copy(),  # these two are the caller's to change
+            motion=motion.copy(),
+            priority=priority,
             inhibited=[region for region in inhibited if region >= 0],
             source=frame.bgr,
             settings=settings,

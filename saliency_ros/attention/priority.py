@@ -40,12 +40,11 @@ class Cues(NamedTuple):
 
 
 class Priority(NamedTuple):
-    """The grid, each cell's region or -1, the regions, and the cells with something to see."""
+    """The grid, each cell's region or -1, the regions, and what they were made from."""
 
     grid: np.ndarray
     labels: np.ndarray
     regions: list[Region]
-    visible: np.ndarray
     cues: Cues
 
     def best_pixel(self, shape: tuple[int, ...]) -> np.ndarray | None:
@@ -74,9 +73,8 @@ def prioritise(cues: Cues, settings: Settings) -> Priority:
         heights = static + np.float32(settings.learned.weight) * learned
         most += settings.learned.weight
     if cues.motion is not None and cv2.countNonZero(cues.motion):
-        moving = _blur(cues.motion * ramp(contrast, minimum / 2)) * np.float32(
-            settings.motion.weight
-        )
+        moving = _blur(cues.motion * ramp(contrast, minimum / 2))
+        moving *= np.float32(settings.motion.weight)
         spilt = moving * np.float32(_SPILL * most)
         # A plain thing shows motion only at its outline, so that is spread towards its core.
         moving = cv2.dilate(moving, np.ones((7, 7), np.uint8))
@@ -99,7 +97,7 @@ def prioritise(cues: Cues, settings: Settings) -> Priority:
         )
         for row in regions.measure(labels, grid, features).tolist()
     ]
-    return Priority(grid, labels, found, visible, cues)
+    return Priority(grid, labels, found, cues)
 
 
 def _blur(grid: np.ndarray) -> np.ndarray:

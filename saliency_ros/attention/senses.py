@@ -42,6 +42,7 @@ class Senses:
         """Take a frame that came `step` seconds after the last."""
         view = self.view = self.view if self.view.camera == camera else View(camera)
         small = resized(frame.bgr, view.small.shape)
+        small = small.copy() if small is frame.bgr else small  # it outlives the caller's buffer
         bright = brightened(small)
         borders = find_borders(bright)
         usable = self._usable(borders, frame.holes)

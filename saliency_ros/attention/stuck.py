@@ -33,7 +33,7 @@ class Stuck:
     def update(self, bgr: np.ndarray, movement: Movement, step: float, labels: np.ndarray) -> None:
         """Take a small frame, and the regions that were found in it."""
         if angle(movement.camera.rotation) <= _REST * step or not self._anchor.size:
-            self._anchor, self._rotation, self._unmoved = bgr.copy(), STILL.rotation, None
+            self._anchor, self._rotation, self._unmoved = bgr, STILL.rotation, None
         else:
             self._rotation = movement.camera.rotation @ self._rotation
         self._waited += step

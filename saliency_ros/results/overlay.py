@@ -50,7 +50,8 @@ def _draw_target(image: np.ndarray, target: Target) -> None:
     reach, width = round(3 * scale), round(scale)
     cv2.rectangle(image, (x - reach, y - reach), (x + reach, y + reach), colour, width)
     corner, font = (x + 2 * reach, y - 2 * reach), cv2.FONT_HERSHEY_SIMPLEX
-    cv2.putText(image, str(target.id), corner, font, 0.4 * scale, colour, width, cv2.LINE_AA)
+    for ink, stroke in ((_BLACK, width + 2), (colour, width)):
+        cv2.putText(image, str(target.id), corner, font, 0.4 * scale, ink, stroke, cv2.LINE_AA)
 
 
 def heat_over(bgr: np.ndarray, mono: np.ndarray) -> np.ndarray:
