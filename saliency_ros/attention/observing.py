@@ -86,8 +86,9 @@ def _recognise(
         hurry = 1 + (_HURRY * math.dist(track.ray, ray) / track.extent[0]) ** 2
         easing = track.region == number and not region.excited
         track.approach(ray, 1 - math.exp(-step * hurry / _EASING) * easing)
-        # Where things have merged into one region, the latest visit to any of them counts.
-        track.visited = max([track.visited, *(t.visited for t in tracks if t.region == number)])
+        # Where things have merged into one region, a visit to any counts, unless it moved since.
+        visits = [t.visited for t in tracks if t.region == number and t.visited > track.onset]
+        track.visited = max([track.visited, *visits])
         track.region, track.seen, track.at_frame_edge = number, now, region.at_frame_edge
         track.strength = region.strength
         x, y = map(round, region.centre)
