@@ -8,6 +8,8 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.figure import Figure
 
+from saliency_ros.parameters.methods import METHODS
+
 
 def _literal(name: str) -> str:
     """Keep matplotlib from reading a folder's name as mathematics."""
@@ -72,12 +74,11 @@ def plot_trade_off(path: Path, points: Mapping[str, tuple[float, float]], title:
     family = [point for name, point in points.items() if name.startswith("rcs,")]
     axes.plot(*zip(*family, strict=True), "C0-")
     for number, (name, point) in enumerate(points.items()):
-        ours = name.split(",")[0] in ("rcs", "rcs_sampled", "lgoh", "figure_ground")
+        ours = name.split(",")[0] in METHODS
         axes.plot(*point, "C0o" if ours else "C1s")
         label, above = name.removeprefix("rcs, max_side "), number % 2 == 0 or point not in family
-        axes.annotate(
-            label, point, (0, 7 if above else -14), textcoords="offset points", ha="center"
-        )
+        offset = (-44, -3) if name == "figure_ground" else (0, 7 if above else -14)
+        axes.annotate(label, point, offset, textcoords="offset points", ha="center")
     axes.annotate("rcs, by max_side", family[1], (0, 24), textcoords="offset points", color="C0")
     axes.set(xscale="log", xlabel="milliseconds at 640×480, one thread", ylabel="max F")
     axes.xaxis.set_major_formatter(ticker.FormatStrFormatter("%g"))
