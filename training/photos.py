@@ -1,8 +1,6 @@
 """The training photos, with what is known about each: gaze, objects and heads."""
 
-import csv
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +9,7 @@ import cv2
 import numpy as np
 
 from saliency_ros.base.errors import InputError
+from saliency_ros.evaluation.columns import by_image
 from saliency_ros.evaluation.splits import split_of
 
 GAZE, OBJECTS, HEADS = range(3)
@@ -57,16 +56,13 @@ def _read(kind: str, path: Path) -> tuple[Photo, float]:
     return Photo(kind, bgr, np.full((height // 2, width // 2, 3), np.nan, np.float32)), scale / 2
 
 
-def _rows(table: Path) -> dict[str, list[dict[str, str]]]:
-    rows = defaultdict(list)
-    if table.exists():
-        for row in csv.DictReader(table.read_text().splitlines()):
-            rows[row["image"]].append(row)
-    return rows
+def _rows(table: Path, *columns: str) -> dict[str, list[list[float]]]:
+    return by_image(table, columns) if table.exists() else {}
 
 
 def _labelled(kind: str, folder: Path, split: str) -> Iterator[Photo]:
-    fixations, heads = _rows(folder / "fixations.csv"), _rows(folder / "heads.csv")
+    fixations = _rows(folder / "fixations.csv", "x", "y", "order")
+    heads = _rows(folder / "heads.csv", "x", "y", "width", "height")
     masks = {path.stem: path for path in folder.glob("masks/*")}
     for path in _found(folder, "images/*"):
         if split_of(path.name) != split:
@@ -74,10 +70,9 @@ def _labelled(kind: str, folder: Path, split: str) -> Iterator[Photo]:
         photo, scale = _read(kind, path)
         shape = photo.labels.shape[:2]
         if rows := fixations.get(path.name):
-            points = [(row["x"], row["y"]) for row in rows if row["order"] != "0"]
+            points = [(x, y) for x, y, order in rows if order]
             photo.labels[..., GAZE] = _density(np.array(points, float) * scale, shape)
-        if rows := heads.get(path.name):
-            boxes = [[row[key] for key in ("x", "y", "width", "height")] for row in rows]
+        if boxes := heads.get(path.name):
             photo.labels[..., HEADS] = _blobs(np.array(boxes, float) * scale, shape)
         if path.stem in masks:
             mask = (cv2.imread(str(masks[path.stem]), cv2.IMREAD_GRAYSCALE) > 127).astype("f4")

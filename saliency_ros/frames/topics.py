@@ -2,7 +2,6 @@
 
 from typing import Any
 
-COMPRESSED = "/compressed"
 IMAGE_TYPES = {"sensor_msgs/msg/Image": "raw", "sensor_msgs/msg/CompressedImage": "compressed"}
 VIDEO_TYPES = ("FFMPEGPacket", "CompressedVideo")  # several packages define each
 TRANSPORTS = ("compressed", "compressedDepth", "zstd", "ffmpeg", "foxglove")
