@@ -11,31 +11,37 @@ from saliency_ros.nodes.ros.confinement import confine
 confine()
 limit_thread_pools()
 
+_READERS = ("av", "mcap", "rosbags", "tqdm")
 # A skip at a module's top would end the whole collection under launch_testing's plugin.
 NEEDS = {
-    "test_bench.py": ("py_sod_metrics", "matplotlib"),
-    "test_bag_camera.py": ("av", "mcap", "rosbags"),
-    "test_bags.py": ("av", "mcap", "rosbags"),
-    "test_eval.py": ("py_sod_metrics", "matplotlib"),
-    "test_head_nodes.py": ("rclpy",),
-    "test_launch.py": ("launch_testing",),
-    "test_launch_demo.py": ("launch_testing",),
-    "test_launch_commands.py": ("launch_testing", "ros2param"),
-    "test_live_commands.py": ("rclpy", "av", "rosbags", "mcap"),
-    "test_network.py": ("av", "mcap", "rosbags", "tqdm"),
-    "test_node.py": ("rclpy",),
-    "test_node_inputs.py": ("rclpy",),
-    "test_photos.py": ("av", "mcap", "rosbags"),
-    "test_run.py": ("av", "mcap", "rosbags"),
-    "test_videos.py": ("av", "mcap", "rosbags"),
-    "test_walking.py": ("av", "mcap", "rosbags", "tqdm"),
+    "bench/*": ("py_sod_metrics", "matplotlib"),
+    "cli/test_live_commands.py": ("rclpy",),
+    "cli/*": _READERS,
+    "evaluation/*": ("py_sod_metrics", "matplotlib"),
+    "maps/test_network.py": _READERS,
+    "motion/test_walking.py": _READERS,
+    "nodes/test_*node*.py": ("rclpy",),
+    "nodes/test_launch*.py": ("launch_testing",),
+    "nodes/test_launch_commands.py": ("ros2param",),
+    "recordings/*": _READERS,
 }
-collect_ignore = [name for name, modules in NEEDS.items() if not all(map(find_spec, modules))]
+# These start ROS processes and count the frames that arrive, so they need a quiet machine.
+LIVE = ("nodes/test_*node*.py", "nodes/test_launch*.py", "*/test_live*.py")
+collect_ignore_glob = [name for name, needs in NEEDS.items() if not all(map(find_spec, needs))]
 
 
 def pytest_terminal_summary(terminalreporter):
-    for name in collect_ignore:
+    for name in collect_ignore_glob:
         terminalreporter.write_line(f"SKIPPED {name}: needs {' and '.join(NEEDS[name])}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(Path(item.fspath).match(pattern) for pattern in LIVE):
+            item.add_marker(pytest.mark.live)
+        if "data" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
@@ -58,7 +64,7 @@ def probe():
 @pytest.fixture
 def saliency(capsys):
     """Run the command in this process; returns its exit code and all that it printed."""
-    for module in ("av", "mcap", "rosbags", "tqdm"):
+    for module in _READERS:
         pytest.importorskip(module)
     from saliency_ros.cli.main import main
 

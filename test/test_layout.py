@@ -5,7 +5,7 @@ from pathlib import Path
 
 import saliency_ros
 
-FOLDERS = "base parameters geometry frames maps motion attention head recordings results"
+FOLDERS = "base parameters geometry frames maps people motion attention head recordings results"
 FOLDERS += " simulation evaluation nodes bench cli"
 
 

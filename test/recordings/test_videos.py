@@ -7,7 +7,7 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from recordings import Messages, numbered, numbers, read, spoil, stamps, write_video
+from recording_files import Messages, numbered, numbers, read, spoil, stamps, write_video
 
 from saliency_ros import InputError
 

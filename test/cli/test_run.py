@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
-from recordings import clip, write_bag, write_video
+from recording_files import clip, write_bag, write_video
 from rosbags.highlevel import AnyReader
 from scenes import discs, wall
 

@@ -16,7 +16,7 @@ from saliency_ros.nodes.ros.head_commands import read_trajectory
 from saliency_ros.nodes.ros.messages import point_message
 from saliency_ros.simulation.scene import drawn_scene
 
-CONFIG = Path(__file__).parents[1] / "config"
+CONFIG = Path(__file__).parents[2] / "config"
 TIAGO = ["head_1_joint", "head_2_joint"]
 
 

@@ -11,7 +11,7 @@ from saliency_ros.parameters.files import read_parameters, read_sections
 from saliency_ros.parameters.gaze_settings import GazeSettings
 from saliency_ros.parameters.settings import Settings
 
-STORED = Path(__file__).with_name("format_1")
+STORED = Path(__file__).parents[1] / "format_1"
 
 
 @pytest.mark.parametrize(

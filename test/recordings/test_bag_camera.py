@@ -5,7 +5,7 @@ import csv
 import cv2
 import numpy as np
 import pytest
-from recordings import START, Messages, numbered, read, stamps, standard
+from recording_files import START, Messages, numbered, read, stamps, standard
 
 from saliency_ros import InputError
 from saliency_ros.frames.frame import Bias, Detections, Request

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 from mcap.writer import CompressionType, IndexType, Writer
-from recordings import clip, numbered, numbers, read, spoil, stamps, standard, write_bag
+from recording_files import clip, numbered, numbers, read, spoil, stamps, standard, write_bag
 
 from saliency_ros import InputError
 

@@ -6,7 +6,7 @@ import sys
 
 import cv2
 import pytest
-from recordings import clip, write_bag
+from recording_files import clip, write_bag
 from scenes import clutter, discs
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-from recordings import read
+from recording_files import read
 from scenes import clutter
 
 from saliency_ros import InputError
