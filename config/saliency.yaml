@@ -1,5 +1,7 @@
 /**:
   ros__parameters:
+    # Whether it works on frames; `~/enable` sets this too (true, false)
+    enabled: true
     # Makes the map and drives the fixation (rcs, rcs_sampled, lgoh, figure_ground, learned_gaze, learned_objects)
     method: rcs
     # Larger frames are reduced to this longer side; 0 never reduces (0 to 8192)
@@ -28,12 +30,30 @@
     learned.model: ''
     # Weight of a head; with this and `learned.weight` at 0 the network never runs (0 to 10)
     people.weight: 3.0
+    # CPU for closer looks, which find far heads; 0 takes none (0 to 8)
+    people.effort: 1.0
+    # Seconds in which an idle head looks over its reach; 0 never searches (0 to 3600)
+    search.period: 16.0
     # Seconds that a request holds attention (0.01 to 3600)
     look_at.timeout: 1.2
     # Seconds after which a bias or detection expires (0.01 to 3600)
     bias.timeout: 1.0
     # Radians; used without a CameraInfo (0.01 to 3)
     camera.horizontal_fov: 1.047
+    # Radians about the optical axis; at 1.5708 the image's top is the robot's right (-6.28319 to 6.28319)
+    camera.roll: 0.0
+    # Its optical frame, where the images are stamped with another (any name)
+    camera.frame: ''
+    # Metres for each unit; 0 follows REP 118 (0 to 1000)
+    depth.scale: 0.0
+    # Width of the detector's input, if boxes are in it (0 to 16384)
+    detections.width: 0
+    # Height of the detector's input, likewise (0 to 16384)
+    detections.height: 0
+    # Whether the image was padded to fit that input (true, false)
+    detections.letterbox: false
+    # Only these classes count, with commas; empty for all (any name)
+    detections.classes: ''
     # Also run LGOH beside the main method (true, false)
     lgoh.enabled: false
     # Hz at which it runs beside the main method (0.01 to 100)

@@ -5,7 +5,7 @@ import numpy as np
 from saliency_ros.attention.bias import BiasWeights
 from saliency_ros.attention.marks import History, Kind, Marks, from_boxes
 from saliency_ros.attention.memory import Memory
-from saliency_ros.frames.frame import Bias, Detections, Frame, Steering
+from saliency_ros.frames.frame import Bias, Detections, Frame, Request, Steering
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.motion.detector import Movement
 from saliency_ros.parameters.settings import Settings
@@ -29,6 +29,8 @@ class Steerer:
         self, item: Steering, frame: Frame, camera: Camera, memory: Memory, settings: Settings
     ) -> None:
         """Act on an item, or say in the frame's notes that it came too late."""
+        if not isinstance(item, Bias | Detections | Request):
+            return
         age = max(frame.stamp - item.stamp, 0) / 1e9 if item.stamp else 0.0
         now, timeout = memory.now, settings.bias.timeout
         if isinstance(item, Bias | Detections) and age > timeout:

@@ -1,6 +1,8 @@
 """What a step of attention is given: a frame, and whatever steers it."""
 
+import math
 from dataclasses import InitVar, dataclass, field
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +24,7 @@ class Frame:
     depth: np.ndarray | None = None  # aligned, any size; uint16 millimetres or float metres
     depth_stamp: int = 0  # where the depth was not taken with the frame
     pose: np.ndarray | None = None  # 4×4, from the optical frame to a fixed one
+    roll: float | None = None  # as `camera.roll`, which applies without it
     holes: np.ndarray | None = None  # nonzero where a depth image shown as `bgr` has no reading
     notes: dict[str, str] = field(default_factory=dict)  # what is amiss, by the input's name
     levels: InitVar[Levels | None] = None  # the camera's own, which keeps 16-bit frames steady
@@ -35,9 +38,18 @@ class Frame:
         self.pose = None if self.pose is None else _checked_pose(self.pose)
 
 
+def numbers(given: object, name: str) -> np.ndarray:
+    """Return what a caller gave as an array of floats, or raise InputError with its name."""
+    try:
+        return np.array(given, float)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must hold only numbers, in rows of one length") from None
+
+
 def _checked_depth(depth: np.ndarray) -> np.ndarray:
     if not isinstance(depth, np.ndarray) or depth.shape[2:] not in ((), (1,)) or depth.ndim < 2:
-        raise InputError(f"depth must be an array of the shape (H, W), not {np.shape(depth)}")
+        shape = getattr(depth, "shape", type(depth).__name__)
+        raise InputError(f"depth must be an array of the shape (H, W), not {shape}")
     if depth.dtype != np.uint16 and depth.dtype.kind != "f":
         raise InputError(f"depth must be uint16 millimetres or float metres, not {depth.dtype}")
     check_size(depth.shape[1], depth.shape[0])
@@ -45,9 +57,9 @@ def _checked_depth(depth: np.ndarray) -> np.ndarray:
 
 
 def _checked_pose(given: np.ndarray) -> np.ndarray:
-    if np.shape(given) != (4, 4):
-        raise InputError(f"the pose must be a 4×4 matrix, not of the shape {np.shape(given)}")
-    pose = np.array(given, float)
+    pose = numbers(given, "the pose")
+    if pose.shape != (4, 4):
+        raise InputError(f"the pose must be a 4×4 matrix, not of the shape {pose.shape}")
     turn = pose[:3, :3]
     rigid = np.isfinite(pose).all() and abs(turn @ turn.T - np.eye(3)).max() < 0.01
     if not rigid or np.linalg.det(turn) < 0 or abs(pose[3] - (0, 0, 0, 1)).max() > 1e-6:
@@ -86,4 +98,47 @@ class Detections:
             raise InputError("each detection must be a finite (left, top, width, height, score)")
 
 
-Steering = Bias | Request | Detections
+@dataclass(frozen=True)
+class Follow:
+    """The id of a target to attend to until another is given. 0 ends that."""
+
+    id: int
+
+    def __post_init__(self) -> None:
+        if isinstance(self.id, bool) or not isinstance(self.id, Integral) or self.id < 0:
+            raise InputError(f"follow takes a target's id, or 0 to stop; not {self.id!r:.60}")
+
+
+@dataclass(frozen=True)
+class Hint:
+    """A direction in which someone may be, in the optical frame as it stood at the stamp."""
+
+    direction: np.ndarray
+    stamp: int = 0
+
+    def __post_init__(self) -> None:
+        if self.direction.shape != (3,) or not 1e-9 < np.abs(self.direction).max() < 1e9:
+            raise InputError(f"a hint must be a finite (x, y, z) and not zero: {self.direction}")
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The radians by which the camera can still turn from where it points, as the robot stands.
+
+    One is negative while the head is past that limit.
+    """
+
+    left: float
+    right: float
+    up: float
+    down: float
+
+    def __post_init__(self) -> None:
+        angles = (self.left, self.right, self.up, self.down)
+        if not all(abs(angle) <= 2 * math.tau for angle in angles):
+            raise InputError(f"the reach must be four angles in radians, not {angles}")
+        if min(self.left + self.right, self.up + self.down) < -1e-3:
+            raise InputError(f"the reach (left, right, up, down) holds no direction: {angles}")
+
+
+Steering = Bias | Request | Detections | Follow | Hint | Reach

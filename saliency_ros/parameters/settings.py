@@ -1,5 +1,6 @@
 """The parameters of the saliency node and of `saliency run`. A group is a dotted prefix."""
 
+import math
 from dataclasses import dataclass
 
 from saliency_ros.base.bands import MAX_THREADS
@@ -46,6 +47,29 @@ class CameraSettings:
     """The camera, as far as CameraInfo does not describe it."""
 
     horizontal_fov: float = parameter(1.047, "Radians; used without a CameraInfo", (0.01, 3))
+    roll: float = parameter(
+        0.0,
+        "Radians about the optical axis; at 1.5708 the image's top is the robot's right",
+        (-math.tau, math.tau),
+    )
+    frame: str = parameter("", "Its optical frame, where the images are stamped with another")
+
+
+@dataclass(frozen=True)
+class DepthSettings:
+    """The depth images, as far as their encoding does not describe them."""
+
+    scale: float = parameter(0.0, "Metres for each unit; 0 follows REP 118", (0, 1000))
+
+
+@dataclass(frozen=True)
+class DetectionSettings:
+    """The boxes on `saliency/detections`."""
+
+    width: int = parameter(0, "Width of the detector's input, if boxes are in it", (0, 16384))
+    height: int = parameter(0, "Height of the detector's input, likewise", (0, 16384))
+    letterbox: bool = parameter(False, "Whether the image was padded to fit that input")
+    classes: str = parameter("", "Only these classes count, with commas; empty for all")
 
 
 @dataclass(frozen=True)
@@ -81,6 +105,18 @@ class PeopleSettings:
     weight: float = parameter(
         3.0, "Weight of a head; with this and `learned.weight` at 0 the network never runs", (0, 10)
     )
+    effort: float = parameter(
+        1.0, "CPU for closer looks, which find far heads; 0 takes none", (0, 8)
+    )
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    """Looking around while nobody is about, which needs `saliency/reach`."""
+
+    period: float = parameter(
+        16.0, "Seconds in which an idle head looks over its reach; 0 never searches", (0, 3600)
+    )
 
 
 @dataclass(frozen=True)
@@ -101,6 +137,7 @@ class BiasSettings:
 class Settings:
     """Everything that decides a frame's result."""
 
+    enabled: bool = parameter(True, "Whether it works on frames; `~/enable` sets this too")
     method: str = parameter("rcs", "Makes the map and drives the fixation", choices=(*METHODS,))
     max_side: int = parameter(
         640, "Larger frames are reduced to this longer side; 0 never reduces", (0, 8192)
@@ -115,8 +152,11 @@ class Settings:
     motion: MotionSettings = MotionSettings()
     learned: LearnedSettings = LearnedSettings()
     people: PeopleSettings = PeopleSettings()
+    search: SearchSettings = SearchSettings()
     look_at: LookAtSettings = LookAtSettings()
     bias: BiasSettings = BiasSettings()
     camera: CameraSettings = CameraSettings()
+    depth: DepthSettings = DepthSettings()
+    detections: DetectionSettings = DetectionSettings()
     lgoh: LgohSettings = LgohSettings()
     rcs_sampled: SampledSettings = SampledSettings()
