@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
@@ -11,9 +12,13 @@ from saliency_ros.base.errors import InputError
 from saliency_ros.cli.options import settings_from, warn
 from saliency_ros.evaluation import contenders, plots
 from saliency_ros.evaluation.behaviour import score_footage, score_heads
+from saliency_ros.evaluation.clips import labels_of
+from saliency_ros.evaluation.columns import has_column
+from saliency_ros.evaluation.conversation import score_conversation
 from saliency_ros.evaluation.datasets import Dataset, open_datasets
+from saliency_ros.evaluation.identity import score_identity
 from saliency_ros.evaluation.scoring import Outcome, score_clips, score_photos
-from saliency_ros.evaluation.tables import table, write_csv
+from saliency_ros.evaluation.tables import column_means, table, write_csv
 from saliency_ros.evaluation.walking import Walk, score_walk
 from saliency_ros.parameters.methods import LIVE_METHODS
 from saliency_ros.parameters.settings import AttentionSettings, Settings
@@ -60,14 +65,26 @@ def _score_streams(args: argparse.Namespace, settings: Settings) -> dict[str, di
     if any((path / "images").is_dir() for path in paths):
         return {}
     figures = {}
-    for path in [path for path in paths if not is_still(path)][:: args.every]:
+    tables = {labels_of(path) for path in paths}
+    recordings = [path for path in paths if path not in tables and not is_still(path)]
+    for path in recordings[:: args.every]:
         try:
-            figures[path.name] = score_footage(path, settings, args.fps)
+            figures[path.name] = _score_recording(path, settings, args.fps)
         except InputError as error:
             if single:
                 raise
             warn(f"skipped {path.name}: {error}")
     return figures
+
+
+def _score_recording(path: Path, settings: Settings, fps: float | None) -> dict[str, float]:
+    """The columns of the table beside a video say what it can measure."""
+    labels = labels_of(path)
+    if labels is None:
+        return score_footage(path, settings, fps)
+    if has_column(labels, "viewers"):
+        return score_conversation(path, settings, fps)
+    return score_identity(path, settings, fps)
 
 
 def _score_heads(dataset: Dataset, every: int, settings: Settings) -> dict[str, float]:
@@ -84,6 +101,8 @@ def _score_heads(dataset: Dataset, every: int, settings: Settings) -> dict[str, 
 
 def _report_attention(figures: dict[str, dict[str, float]], folder: OutputFolder) -> None:
     rows = [{"attention on": name, **found} for name, found in figures.items()]
+    if len(rows) > 1:
+        rows.append({"attention on": "mean", **column_means(list(figures.values()))})
     print(table(rows))
     write_csv(folder.claim("attention.csv"), rows)
 

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from saliency_ros.base.errors import InputError
 
 
@@ -48,3 +50,22 @@ def by_image(
     for image, values in read_rows(path, numbers, "image", optional):
         rows[image].append(values)
     return rows
+
+
+def has_column(path: Path, name: str) -> bool:
+    """Tell whether any line of a table holds this column's name."""
+    return name in re.findall(r"\w+", path.read_text("utf-8-sig", "replace").lower())
+
+
+def are_fractions(values: np.ndarray) -> bool:
+    """Tell whether a table's rows of places and sizes are fractions of the image, not pixels.
+
+    Eye trackers write a glance past the edge as a little over 1, and a lost eye as 0 or less.
+    """
+    farthest = values.max(1, initial=0)
+    return bool(farthest.any()) and bool(np.percentile(farthest[farthest > 0], 90) < 2)
+
+
+def in_pixels(rows: np.ndarray, table: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Return some rows of a table in pixels. Its columns run across and down in turn."""
+    return rows * np.resize(shape[1::-1], rows.shape[1]) if are_fractions(table) else rows

@@ -1,6 +1,7 @@
 """Rows of named values as a table for the terminal, which is also Markdown, or as CSV."""
 
 import csv
+import statistics
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -16,6 +17,12 @@ def _cells(rows: Rows) -> list[list[str]]:
         columns,
         *([f"{v:.3f}" if isinstance(v, float) else str(v) for v in row] for row in values),
     ]
+
+
+def column_means(rows: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """Return the mean of each column over the rows that have it."""
+    columns = dict.fromkeys(name for row in rows for name in row)
+    return {name: statistics.fmean(row[name] for row in rows if name in row) for name in columns}
 
 
 def table(rows: Rows) -> str:
