@@ -81,6 +81,25 @@ class Gaze:
         """Take a point in the optical frame of the image with this stamp."""
         self.fixations.add(stamp, point, frame)
 
+    def see_shift(self, stamp: float) -> None:
+        """Note that the fixation with this stamp, which may come before or after, is a new one."""
+        self.target.shift(stamp)
+
+    def reach(self) -> tuple[float, float, float, float] | None:
+        """Return the radians that the camera can still turn left, right, up and down, if it may."""
+        settings = self.drive.settings
+        if not settings.enabled or settings.conflict or self._mounting.cause:
+            return None
+        try:
+            head = self._joints.read(self._now, settings)
+        except InputError:
+            return None
+        (right, left), (up, down) = (
+            sorted(axis.sign * (limit - position) for limit in (axis.min, axis.max))
+            for axis, position in zip(settings.axes, head.position.tolist(), strict=True)
+        )
+        return max(left, 0.0), max(-right, 0.0), max(-up, 0.0), max(down, 0.0)
+
     def forgive(self) -> None:
         """Move again, although earlier moves did not bring the target nearer."""
         if self._mounting.cause:
