@@ -11,6 +11,8 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from scenes import BLUE, clutter, discs, noisy
 
+from saliency_ros.parameters.definitions import updated
+from saliency_ros.parameters.settings import Settings
 from saliency_ros.recordings.bag_topics import Wanted
 from saliency_ros.recordings.sources import open_source
 
@@ -38,10 +40,11 @@ def stamps(count):
     return [START + n * 10**9 // 24 for n in range(count)]
 
 
-def read(path, fps=None, **wanted):
+def read(path, fps=None, topic=None, depth=None, node=None, **parameters):
     """Return a recording's frames, each with its `steering`, and all its problems as one text."""
+    wanted = Wanted(topic, depth, node, updated(Settings(), parameters))
     with ExitStack() as stack:
-        source, frames = open_source(path, stack, Wanted(**wanted), fps), []
+        source, frames = open_source(path, stack, wanted, fps), []
         for item in source.items:
             frames.append(item.load())
             frames[-1].steering = list(source.inbox.steering(frames[-1]))

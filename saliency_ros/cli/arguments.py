@@ -69,7 +69,7 @@ def argument_parser() -> argparse.ArgumentParser:
     add("input", type=Path, help="a ROS 2 or ROS 1 bag, a video, a folder or a photo")
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
     add("--topic", help="the image topic of a bag that has several")
-    add("--depth", metavar="TOPIC", help="a bag's depth topic, aligned to the image")
+    add("--depth", metavar="TOPIC", help="a bag's depth topic, from the same camera")
     add("--save-maps", action="store_true", help="also write each frame's map")
     add("--save-bag", action="store_true", help="also write the node's topics as an MCAP bag")
 

@@ -29,7 +29,7 @@ def main(args: argparse.Namespace) -> int:
     folder = OutputFolder(args.out, NAMES, inputs, args.overwrite)
     counts: Counter[str] = Counter()
     with ExitStack() as signals, ExitStack() as stack:
-        wanted = Wanted(args.topic, args.depth, settings.fixed_frame, args.node)
+        wanted = Wanted(topic=args.topic, depth=args.depth, node=args.node, settings=settings)
         source = open_source(args.input, stack, wanted, args.fps)
         signals.enter_context(on_stop(lambda *_: counts.update(["signals"])))
         recorder = None

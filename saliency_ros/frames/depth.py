@@ -1,4 +1,4 @@
-"""Depth images, raw or from the `compressedDepth` transport, as millimetres or metres."""
+"""Depth images, raw or from the `compressedDepth` transport, as arrays."""
 
 import struct
 from typing import Any
@@ -19,9 +19,9 @@ _PNG = b"\x89PNG"
 
 
 def decode_depth(message: Any) -> np.ndarray:
-    """Return uint16 millimetres or float32 metres, or raise InputError with the cause.
+    """Return uint16 or float32 in the sender's own unit, or raise InputError with the cause.
 
-    As in REP 118, 0 and NaN mean no reading. A raw image shares the message's memory.
+    A raw image shares the message's memory.
     """
     message = unpack_zstd(message) if is_zstd(message) else message
     data = np.frombuffer(message.data, np.uint8)

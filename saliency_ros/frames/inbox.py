@@ -2,155 +2,178 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Any, NamedTuple
-
-import numpy as np
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from saliency_ros.base.errors import InputError
+from saliency_ros.frames.calibrations import Calibrations
+from saliency_ros.frames.depth_alignment import DepthAlignment
 from saliency_ros.frames.depth_pairing import DepthPairing
-from saliency_ros.frames.detections import read_detections
+from saliency_ros.frames.depth_values import go_without_depth
+from saliency_ros.frames.detections import SentBoxes, as_detections, read_boxes
 from saliency_ros.frames.encodings import decode, decode_pixels
-from saliency_ros.frames.frame import Bias, Detections, Frame, Request, Steering
+from saliency_ros.frames.frame import Bias, Detections, Follow, Frame, Reach, Steering
 from saliency_ros.frames.levels import Levels
+from saliency_ros.frames.locating import Locator
 from saliency_ros.frames.one_camera import OneCamera
+from saliency_ros.frames.points import SentPoint, as_hint, as_request, read_point
 from saliency_ros.frames.topics import nanoseconds
 from saliency_ros.geometry.camera import from_info
-from saliency_ros.geometry.transforms import (
-    LateTransformError,
-    TransformTree,
-    same_frame,
-    transforms_in,
-)
+from saliency_ros.geometry.optical_frames import OpticalFrames
+from saliency_ros.geometry.transforms import TransformTree, same_frame, transforms_in
+from saliency_ros.parameters.settings import Settings
 
-_WAITING = 8  # requests, and messages of detections, that are kept for the next frame
+T = TypeVar("T")
 
-
-class _Info(NamedTuple):
-    """rclpy's fields are slow to read, so those that each frame searches are read once."""
-
-    stamp: int
-    frame_id: str
-    message: Any
+_WAITING = 8  # messages of one kind that are kept for the next frame
+_REQUEST = "a point to look at"
+_HINT = "a hint"
 
 
 class Inbox:
     """Keeps what comes beside one camera's images. One thread may add while another reads."""
 
     def __init__(self) -> None:
-        self._one_camera, self._levels = OneCamera(), Levels()
-        self._infos: deque[_Info] = deque(maxlen=64)
-        self._biases: deque[Bias] = deque(maxlen=1)
-        self._requests: deque[tuple[np.ndarray, int, str]] = deque(maxlen=_WAITING)
-        self._detections: deque[tuple[Detections, str]] = deque(maxlen=_WAITING)
-        self._depths = DepthPairing()
-        self._fixed_frame = ""  # as it was for the last frame
         self.transforms = TransformTree()
+        optical_frames = OpticalFrames(self.transforms)
+        self._one_camera = OneCamera()
+        self._levels = Levels()
+        self._calibrations = Calibrations()
+        self._locator = Locator(self.transforms, optical_frames)
+        self._depths = DepthPairing()
+        self._alignment = DepthAlignment(self.transforms, optical_frames)
+        self._biases: deque[Bias] = deque(maxlen=1)
+        self._reaches: deque[Reach] = deque(maxlen=1)
+        self._follows: deque[Follow] = deque(maxlen=_WAITING)
+        self._boxes: deque[SentBoxes] = deque(maxlen=_WAITING)
+        self._requests: deque[SentPoint] = deque(maxlen=_WAITING)
+        self._hints: deque[SentPoint] = deque(maxlen=_WAITING)
+        self._settings = Settings()  # as they were for the last frame
+        self._stamped_frame = ""  # the last image's own frame_id, which may be a body frame
 
     def add_info(self, message: Any) -> None:
-        """Take a CameraInfo."""
-        self._infos.append(_Info(nanoseconds(message), message.header.frame_id, message))
-
-    def add_bias(self, message: Any) -> None:
-        """Take an image of weights, or raise InputError."""
-        self._biases.append(Bias(decode(message), nanoseconds(message)))
+        """Take the images' CameraInfo."""
+        self._calibrations.add(message)
 
     def add_depth(self, message: Any) -> None:
         """Take a depth Image or CompressedImage. The frame that takes it notes any fault in it."""
         self._depths.add(message)
 
+    def add_depth_info(self, message: Any, rectified: bool = False) -> None:
+        """Take the depth's own CameraInfo; `rectified` describes the depth's topic."""
+        self._alignment.add_info(message, rectified)
+
     def add_transforms(self, message: Any, static: bool) -> None:
         """Take a TFMessage's sound transforms, and raise InputError if it has another."""
         self.transforms.add(transforms_in(message), static)
 
-    def add_request(self, message: Any) -> None:
-        """Take a PointStamped to look at, or raise InputError."""
-        point = np.array([message.point.x, message.point.y, message.point.z], float)
-        if not np.abs(point).max() < 1e100:
-            raise InputError(f"a point to look at must be finite, not {tuple(point.tolist())}")
-        self._requests.append((point, nanoseconds(message), message.header.frame_id))
+    def add_bias(self, message: Any) -> None:
+        """Take an image of weights, or raise InputError."""
+        self._biases.append(Bias(decode(message), nanoseconds(message)))
 
     def add_detections(self, message: Any) -> None:
         """Take a Detection2DArray, or raise InputError."""
-        self._detections.append(read_detections(message))
+        self._boxes.append(read_boxes(message))
+
+    def add_request(self, message: Any) -> None:
+        """Take a PointStamped to look at, or raise InputError."""
+        self._requests.append(read_point(message, _REQUEST))
+
+    def add_hint(self, message: Any) -> None:
+        """Take a PointStamped towards which someone may be, or raise InputError."""
+        self._hints.append(read_point(message, _HINT))
+
+    def add_follow(self, message: Any) -> None:
+        """Take a UInt32 with the id of a target to follow, or with 0 to stop."""
+        self._follows.append(Follow(message.data))
+
+    def add_reach(self, message: Any) -> None:
+        """Take a Float32MultiArray of (left, right, up, down) in radians, or raise InputError."""
+        if len(message.data) != 4:
+            raise InputError(
+                f"the reach must be (left, right, up, down), not {len(message.data)} numbers"
+            )
+        self._reaches.append(Reach(*map(float, message.data)))
+
+    def frame(
+        self, message: Any, rectified: bool, settings: Settings | str = "", hurried: bool = False
+    ) -> Frame:
+        """Decode an Image or CompressedImage, or raise InputError.
+
+        Adds the calibration, pose and depth that have come by now, and notes what is amiss.
+        Its frame_id is the optical frame, which results must carry.
+        """
+        if isinstance(settings, str):
+            settings = replace(Settings(), fixed_frame=settings)
+        pixels = decode_pixels(message)
+        self._one_camera.admit(message.header.frame_id)
+        self._stamped_frame = message.header.frame_id
+        self._settings = settings
+        frame = Frame(
+            pixels, nanoseconds(message), frame_id=self._stamped_frame, levels=self._levels
+        )
+        self._add_camera(frame, rectified)
+        self._locator.locate(frame, settings)
+        self._add_depth(frame)
+        return frame
+
+    def review(self, frame: Frame) -> None:
+        """Do nothing."""
 
     def steering(self, frame: Frame) -> Iterator[Steering]:
         """Hand over all that has come since the last call. The frame's notes name what is refused.
 
-        Requests are in the frame's optical frame. An empty frame_id is taken to mean that one.
+        Points are in the frame's optical frame. An empty frame_id is taken to mean that one.
         """
-        for _ in range(len(self._biases)):
-            yield self._biases.popleft()
-        for _ in range(len(self._detections)):
-            detections, frame_id = self._detections.popleft()
-            if same_frame(frame_id or frame.frame_id, frame.frame_id):
-                yield detections
-            else:
-                frame.notes["detections"] = (
-                    f"refused detections in '{frame_id:.60}': they must be of this camera's "
-                    f"images, which are in '{frame.frame_id:.60}'"
-                )
-        for _ in range(len(self._requests)):
-            point, stamp, frame_id = self._requests.popleft()
+        yield from _taken(self._biases)
+        yield from _taken(self._reaches)
+        yield from _taken(self._follows)
+        for boxes in _taken(self._boxes):
             try:
-                yield self._request(point, stamp, frame_id, frame)
+                yield self._detections(boxes, frame)
             except InputError as error:
-                frame.notes["look_at"] = f"refused a point to look at in '{frame_id:.60}': {error}"
+                frame.notes["detections"] = f"refused detections: {error}"
+        for topic, name, waiting, place in (
+            ("hint", _HINT, self._hints, as_hint),
+            ("look_at", _REQUEST, self._requests, as_request),
+        ):
+            for sent in _taken(waiting):
+                try:
+                    yield place(sent, frame, self.transforms, self._settings)
+                except InputError as error:
+                    frame.notes[topic] = f"refused {name} in '{sent.frame_id:.60}': {error}"
 
-    def frame(
-        self, message: Any, rectified: bool, fixed_frame: str = "", hurried: bool = False
-    ) -> Frame:
-        """Decode an Image or CompressedImage, or raise InputError.
-
-        Adds the calibration, depth and pose that have come by now, and notes what is amiss.
-        A `hurried` caller calls `review` itself, once it has answered the frame.
-        """
-        pixels, frame_id = decode_pixels(message), message.header.frame_id
-        self._one_camera.admit(frame_id)
-        frame = Frame(pixels, nanoseconds(message), None, frame_id, levels=self._levels)
-        if not hurried:
-            self.review(frame)
-        if info := self._info(frame):
-            try:
-                frame.camera, note = from_info(info, frame.bgr.shape, rectified)
-            except InputError as error:
-                note = f"{error}: using camera.horizontal_fov"
-            frame.notes.update({"camera": note} if note else {})
+    def _add_camera(self, frame: Frame, rectified: bool) -> None:
+        info = self._calibrations.find(frame.stamp, self._stamped_frame, self._one_camera.saw)
+        if info is None:
+            return
         try:
-            frame.depth, frame.depth_stamp = self._depths.nearest(frame.stamp, frame.frame_id)
+            frame.camera, note = from_info(info, frame.bgr.shape, rectified)
         except InputError as error:
-            frame.notes["depth"] = f"{error}; attention goes on without depth"
-        self._fixed_frame = fixed_frame
-        if fixed_frame:
-            try:
-                frame.pose = self.transforms.lookup(fixed_frame, frame.frame_id, frame.stamp)
-            except InputError as error:
-                frame.notes["tf"] = (
-                    f"no pose of '{frame.frame_id:.60}' in '{fixed_frame:.60}', "
-                    f"so vision takes over: {error}"
-                )
-        return frame
+            note = f"{error}: using camera.horizontal_fov"
+        if note:
+            frame.notes["camera"] = note
 
-    def review(self, frame: Frame) -> None:
-        """Add the notes that take time to find and do not change the frame's result."""
-        self._one_camera.compare_views(frame)
-
-    def _request(self, point: np.ndarray, stamp: int, frame_id: str, frame: Frame) -> Request:
-        if same_frame(frame_id or frame.frame_id, frame.frame_id):
-            return Request(point, stamp)
-        if not self._fixed_frame:
-            raise InputError(f"give it in '{frame.frame_id:.60}', or set fixed_frame to use tf")
+    def _add_depth(self, frame: Frame) -> None:
         try:
-            to_fixed = self.transforms.lookup(self._fixed_frame, frame_id, stamp or frame.stamp)
-        except LateTransformError:  # a request is often newer than a slow link, such as the map's
-            to_fixed = self.transforms.lookup(self._fixed_frame, frame_id, 0)
-        if frame.pose is None:
-            raise InputError(f"the camera has no pose in '{self._fixed_frame:.60}'")
-        return Request(np.linalg.solve(frame.pose, to_fixed @ (*point, 1))[:3], frame.stamp)
+            if depth := self._depths.nearest(frame.stamp, (self._stamped_frame, frame.frame_id)):
+                scale = self._settings.depth.scale
+                frame.depth = self._alignment.aligned(depth, frame, scale)
+                frame.depth_stamp = depth.stamp
+        except InputError as error:
+            go_without_depth(frame, error)
 
-    def _info(self, frame: Frame) -> Any:
-        """Take that of the frame's stamp, else the latest. Some drivers misname its frame."""
-        infos = list(self._infos)[::-1]
-        own = [info for info in infos if info.frame_id == frame.frame_id]
-        own = own or [info for info in infos if not self._one_camera.saw(info.frame_id)]
-        own = [info for info in own if info.stamp == frame.stamp] or own
-        return own[0].message if own else None
+    def _detections(self, boxes: SentBoxes, frame: Frame) -> Detections:
+        own = ("", self._stamped_frame, frame.frame_id)
+        if not any(same_frame(boxes.frame_id, name) for name in own):
+            raise InputError(
+                f"they are in '{boxes.frame_id:.60}', but must be of this camera's images, "
+                f"which are in '{self._stamped_frame:.60}'"
+            )
+        return as_detections(boxes, frame, self._settings.detections)
+
+
+def _taken(waiting: deque[T]) -> Iterator[T]:
+    """Empty a queue, except of what another thread adds meanwhile."""
+    for _ in range(len(waiting)):
+        yield waiting.popleft()

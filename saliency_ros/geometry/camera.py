@@ -1,6 +1,7 @@
 """Pixels to rays in the optical frame (x right, y down, z forward), and back."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -37,10 +38,12 @@ class Camera:
     @classmethod
     def from_intrinsics(cls, shape: tuple[int, ...], intrinsics: Any) -> "Camera":
         """Make a pinhole from a user's (fx, fy, cx, cy), or raise InputError."""
-        if np.shape(intrinsics) != (4,) or not _plausible(intrinsics):
-            raise InputError(f"intrinsics must be (fx, fy, cx, cy) in pixels, not {intrinsics!r}")
-        fx, fy, cx, cy = map(float, intrinsics)
-        return cls(shape[1], shape[0], (fx, fy, cx, cy))
+        with suppress(TypeError, ValueError, OverflowError):
+            values = np.array(intrinsics, float)
+            if values.shape == (4,) and _plausible(tuple(values)):
+                fx, fy, cx, cy = values.tolist()
+                return cls(shape[1], shape[0], (fx, fy, cx, cy))
+        raise InputError(f"intrinsics must be (fx, fy, cx, cy) in pixels, not {intrinsics!r:.120}")
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -48,19 +51,20 @@ class Camera:
         return self.height, self.width
 
     @cached_property
-    def _lens(self) -> tuple[np.ndarray, np.ndarray, bool]:
+    def lens(self) -> tuple[np.ndarray, np.ndarray, bool]:
+        """The intrinsics, the distortion and `fisheye`, as kernels take them."""
         return np.array(self.intrinsics, float), np.array(self.distortion, float), self.fisheye
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """Return unit rays (N, 3) for pixels (N, 2) or (2,)."""
         rays = np.empty((pixels.size // 2, 3))
-        unproject(contiguous(pixels, float).reshape(-1, 2), *self._lens, rays)
+        unproject(contiguous(pixels, float).reshape(-1, 2), *self.lens, rays)
         return rays
 
     def pixels(self, rays: np.ndarray) -> np.ndarray:
         """Return pixels (N, 2) for rays (N, 3) or (3,); they mean little far out of view."""
         pixels = np.empty((rays.size // 3, 2))
-        project(contiguous(rays, float).reshape(-1, 3), *self._lens, pixels)
+        project(contiguous(rays, float).reshape(-1, 3), *self.lens, pixels)
         return pixels
 
     def resized(self, shape: tuple[int, ...]) -> "Camera":
@@ -69,6 +73,11 @@ class Camera:
         fx, fy, cx, cy = self.intrinsics
         intrinsics = (fx * across, fy * down, (cx + 0.5) * across - 0.5, (cy + 0.5) * down - 0.5)
         return replace(self, width=shape[1], height=shape[0], intrinsics=intrinsics)
+
+
+def same_proportions(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
+    """Tell whether two shapes could be one view, apart from rounding."""
+    return abs(one[1] / one[0] * other[0] / other[1] - 1) <= 0.02
 
 
 def from_info(info: Any, shape: tuple[int, ...], rectified: bool) -> tuple[Camera, str]:
@@ -105,7 +114,7 @@ def from_info(info: Any, shape: tuple[int, ...], rectified: bool) -> tuple[Camer
     sizes = f"CameraInfo is for {camera.width}×{camera.height}, frames are {shape[1]}×{shape[0]}"
     if (roi.x_offset or roi.y_offset) and not (roi.width or roi.height):
         camera = replace(camera, width=shape[1], height=shape[0])  # a region without its size
-    elif abs(camera.width / camera.height * shape[0] / shape[1] - 1) > 0.02:
+    elif not same_proportions(camera.shape, shape):
         notes.append(f"{sizes}: taken as stretched, so rays are wrong if they were cropped")
     return camera.resized(shape), "; ".join(notes)
 

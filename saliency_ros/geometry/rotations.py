@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 FROM_OPTICAL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])  # to x ahead, y left and z up
+_STEEP = math.cos(math.radians(75))  # a camera that looks further up or down has no upright
 
 
 def yaw_pitch(rays: np.ndarray) -> tuple[Any, Any]:
@@ -20,6 +21,15 @@ def head_rotation(yaw: float, pitch: float) -> np.ndarray:
     cos_y, sin_y, cos_p, sin_p = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
     left = np.array([[cos_y, 0, -sin_y], [0, 1, 0], [sin_y, 0, cos_y]])
     return left @ np.array([[1, 0, 0], [0, cos_p, sin_p], [0, -sin_p, cos_p]])
+
+
+def roll_of(pose: np.ndarray) -> float | None:
+    """Return a camera's roll from its pose in a frame whose z is up, unless it looks along z.
+
+    At +π/2 the top of the image is to the right of someone who looks the same way.
+    """
+    right, down = pose[2, :2]
+    return math.atan2(-right, -down) if math.hypot(right, down) > _STEEP else None
 
 
 def quaternion(rotation: np.ndarray) -> list[float]:

@@ -15,7 +15,10 @@ import numpy as np
 
 from saliency_ros.base.errors import InputError
 
-EXTRAPOLATION = 50_000_000  # nanoseconds past a link's newest transform that its motion is carried
+# A link's motion is carried past its newest transform for this long, or for two of its periods.
+EXTRAPOLATION = 50_000_000  # nanoseconds
+_SLOWEST = 250_000_000  # nanoseconds; a link with a longer period says too little about its speed
+_PERIODS = 4  # over which a link's period is averaged
 HISTORY = 2048  # transforms that a link keeps at least: 4 s at 500 Hz
 MAX_LINKS = 512
 _LOOP = 500_000_000  # nanoseconds; a transform further behind than this means that time went back
@@ -41,6 +44,7 @@ class TransformTree:
         self._lock = threading.Lock()
         self._links: dict[str, _Link] = {}  # by child
         self._batches = 0
+        self.version = 0  # grows when a frame is added, or moved in a way that lasts
 
     def add(self, transforms: Iterable[Transform], static: bool = False) -> None:
         """Take all that are sound, and then raise InputError if one was not."""
@@ -55,11 +59,13 @@ class TransformTree:
                     fault = "is not a finite translation and a unit quaternion"
                 elif link and link.parent == parent and link.static == static:
                     link.add(stamp, rigid, self._batches)
+                    self.version += static
                 elif not parent or not child or parent == child:
                     fault = "does not name two frames"
                 elif link or self._make_room():
                     self._links[child] = link = _Link(parent, child, static)
                     link.add(stamp, rigid, self._batches)
+                    self.version += 1
                 else:
                     fault = f"is over the limit of {MAX_LINKS} frames"
                 if fault:
@@ -83,6 +89,21 @@ class TransformTree:
             if down:
                 matrix = np.linalg.inv(pose_matrix(self._chained(down, stamp))) @ matrix
         return matrix
+
+    def descendants(self, frame: str, generations: int) -> list[str]:
+        """List a frame's children, their children, and so on."""
+        found: list[str] = []
+        parents = {frame.lstrip("/")}
+        with self._lock:
+            for _ in range(generations):
+                parents = {link.child for link in self._links.values() if link.parent in parents}
+                found += sorted(parents)
+        return found
+
+    def siblings(self, frame: str) -> list[str]:
+        """List the children of a frame's parent, with the frame itself."""
+        link = self._links.get(frame.lstrip("/"))
+        return self.descendants(link.parent, 1) if link else []
 
     def _make_room(self) -> bool:
         """Frames of detected objects come and go, so the longest silent ones give way."""
@@ -153,7 +174,7 @@ class _Link:
                 f"{_named(self.parent, self.child)} begins {(stamps[0] - stamp) / 1e9:.3f} s "
                 "after the stamp"
             )
-        if ahead > (EXTRAPOLATION if after else 0):
+        if ahead > 0 and ahead > self._horizon():
             raise LateTransformError(
                 f"{_named(self.parent, self.child)} is {ahead / 1e9:.3f} s late"
             )
@@ -167,6 +188,14 @@ class _Link:
             before = after - 1
         share = min((stamp - stamps[before]) / (stamps[after] - stamps[before]), 2.0)
         return _blended(self._sample(before), self._sample(after), share)
+
+    def _horizon(self) -> int:
+        """A fast camera is up to one period ahead of a link. Another allows for delays."""
+        recent = self._stamps[-1 - _PERIODS :]
+        if len(recent) < 2:
+            return 0
+        period = (recent[-1] - recent[0]) // (len(recent) - 1)
+        return max(EXTRAPOLATION, 2 * period) if period <= _SLOWEST else EXTRAPOLATION
 
     def _sample(self, index: int) -> Rigid:
         x, y, z, i, j, k, w = self._values[7 * index : 7 * index + 7]

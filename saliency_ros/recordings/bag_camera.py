@@ -23,7 +23,7 @@ from saliency_ros.recordings.video_packets import VideoPackets
 _DELAY = 500_000_000  # nanoseconds that a frame and what belongs to it may be recorded apart
 _MAX_AHEAD = 2**27  # bytes of messages that are read ahead for that
 # How far past a frame's stamp each kind is of use. The inbox keeps only the newest of them.
-_REACH = {"info": 0, "depth": 50_000_000, "tf": 500_000_000}
+_REACH = {"info": 0, "depth_info": 0, "depth": 50_000_000, "tf": 500_000_000}
 
 
 class _Arrival(NamedTuple):
@@ -39,18 +39,25 @@ class BagCamera:
 
     def __init__(self, bag: Bag, wanted: Wanted) -> None:
         self.topics, self.inbox = CameraTopics(bag.counts, wanted), Inbox()
-        self._bag, self._fixed_frame = bag, wanted.fixed_frame
+        self._bag = bag
+        self._settings = wanted.settings
         self._video, self._last_stamp = VideoPackets(), 0
         self._refused: Counter[str] = Counter()
         self._first_refusal: dict[str, str] = {}
         self._takers: dict[str, Callable[[Any], None]] = {
             "info": self.inbox.add_info,
             "depth": self.inbox.add_depth,
+            "depth_info": partial(
+                self.inbox.add_depth_info, rectified=is_rectified(self.topics.depth)
+            ),
             "tf": self.inbox.transforms.add,
             "tf_static": partial(self.inbox.transforms.add, static=True),
             "bias": self.inbox.add_bias,
             "look_at": self.inbox.add_request,
             "detections": self.inbox.add_detections,
+            "follow": self.inbox.add_follow,
+            "hint": self.inbox.add_hint,
+            "reach": self.inbox.add_reach,
         }
 
     def problems(self) -> list[str]:
@@ -89,7 +96,7 @@ class BagCamera:
 
     def _take_latched(self) -> None:
         """A calibration and static transforms also hold for the frames recorded before them."""
-        for role, count in (("info", 1), ("tf_static", None)):
+        for role, count in (("info", 1), ("depth_info", 1), ("tf_static", None)):
             topics = [topic for topic, its in self.topics.roles.items() if its == role]
             for record in itertools.islice(self._bag.records(topics), count):
                 self._take(_read(record), again=True)
@@ -137,7 +144,7 @@ class BagCamera:
     def _load(self, arrival: _Arrival) -> Frame:
         rectified = is_rectified(self.topics.image)
         try:
-            return self.inbox.frame(_message(arrival), rectified, self._fixed_frame)
+            return self.inbox.frame(_message(arrival), rectified, self._settings)
         except AttributeError as error:
             raise _other_fields(error) from None
 
@@ -151,6 +158,8 @@ def _read(record: Record) -> _Arrival:
             transforms = _transforms(record)
             return _Arrival(record, transforms, transforms[0][2] if transforms else 0)
         message = deserialise(record)
+        if record.channel.kind.startswith("std_msgs"):  # these have no stamp
+            return _Arrival(record, message)
         if hasattr(message, "timestamp"):  # Foxglove's messages have no header
             header = SimpleNamespace(stamp=message.timestamp, frame_id=message.frame_id)
             message = SimpleNamespace(header=header, format=message.format, data=message.data)

@@ -6,12 +6,20 @@ from typing import NamedTuple
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.frames.topics import TRANSPORTS, VIDEO_TYPES, base_topic, info_topic
+from saliency_ros.parameters.settings import Settings
 from saliency_ros.recordings.message_types import type_name
 from saliency_ros.recordings.storage.records import Channel
 
 TF_TYPES = ("TFMessage", "tfMessage")
 _IMAGE_TYPES = ("Image", "CompressedImage", *VIDEO_TYPES)
-_STEERING_TYPES = {"bias": "Image", "look_at": "PointStamped", "detections": "Detection2DArray"}
+_STEERING_TYPES = {
+    "bias": "Image",
+    "look_at": "PointStamped",
+    "detections": "Detection2DArray",
+    "follow": "UInt32",
+    "hint": "PointStamped",
+    "reach": "Float32MultiArray",
+}
 
 
 class Wanted(NamedTuple):
@@ -19,14 +27,14 @@ class Wanted(NamedTuple):
 
     topic: str | None = None
     depth: str | None = None
-    fixed_frame: str = ""
     node: str | None = None  # the saliency node's full name, whose namespace has the steering
+    settings: Settings = Settings()
 
 
 class CameraTopics:
     """`roles` says what each topic to be read is for; `notes` names those that are passed over.
 
-    The roles are image, info, depth, tf, tf_static, bias, look_at and detections.
+    The roles are image, info, depth, depth_info, tf, tf_static, and the names of the steering.
     """
 
     def __init__(self, counts: Counter[Channel], wanted: Wanted) -> None:
@@ -40,11 +48,12 @@ class CameraTopics:
         self.roles = {self.image: "image"}
         if depth == self.image:
             raise InputError(f"{depth} cannot be both the image and --depth")
+        self._add("info", info_topic(self.image), "CameraInfo")
+        self.depth = depth or ""
         if depth:
             self.roles[depth] = "depth"
-        self._add("info", info_topic(self.image), "CameraInfo")
-        if wanted.fixed_frame:
-            self._add_transforms()
+            self._add("depth_info", info_topic(depth), "CameraInfo")
+        self._add_transforms(["tf_static", "tf"] if wanted.settings.fixed_frame else ["tf_static"])
         self._add_steering(wanted.node)
 
     def _of_type(self, *names: str) -> Counter[str]:
@@ -61,12 +70,12 @@ class CameraTopics:
             if _path(topic) == _path(name):
                 self.roles.setdefault(topic, role)
 
-    def _add_transforms(self) -> None:
+    def _add_transforms(self, roles: list[str]) -> None:
         """Take /tf, or else that of the nearest namespace, as a fleet of robots remaps it."""
         spaces = {_path(topic).parent for topic in self._of_type(*TF_TYPES)}
         own = (space for space in (_path("/"), *_path(self.image).parents) if space in spaces)
         if space := next(own, None):
-            for role in ("tf", "tf_static"):
+            for role in roles:
                 self._add(role, space / role, *TF_TYPES)
 
     def _add_steering(self, node: str | None) -> None:

@@ -57,7 +57,8 @@ class VideoFile:
 
     def items(self, fps: float | None) -> Iterator[Item]:
         """Yield the frames at their own times from the first, or at `fps`."""
-        converter, levels = BgrConverter(), Levels()
+        converter = BgrConverter(float(self._stream.sample_aspect_ratio or 1))
+        levels = Levels()
 
         def load(frame: av.VideoFrame, seconds: float) -> Frame:
             return Frame(converter.pixels(frame), round(seconds * 1e9), levels=levels)

@@ -10,13 +10,15 @@ from saliency_ros.frames import depth_pairing
 from saliency_ros.frames.frame import Frame
 from saliency_ros.frames.inbox import Inbox
 from saliency_ros.geometry.camera import Camera
+from saliency_ros.parameters.settings import Settings
 
 IMAGE = discs((80, 100))
 MS = 10**6
 
 
 def frame_of(inbox, stamp=1, frame_id="eye", fixed_frame=""):
-    return inbox.frame(stamped(packed("bgr8", IMAGE), stamp, frame_id), False, fixed_frame)
+    message = stamped(packed("bgr8", IMAGE), stamp, frame_id)
+    return inbox.frame(message, False, Settings(fixed_frame=fixed_frame))
 
 
 def inbox_with(*infos):
@@ -50,16 +52,6 @@ def test_a_frame_is_checked_when_made():
         Frame(IMAGE, 0, Camera.from_fov(10, 10, 1))
 
 
-@pytest.mark.parametrize(
-    ("views", "reported"),
-    [("ab" * 8, True), ("aab" * 6, True), ("aaaaaaaabbbbbbbb" * 2, False), ("ac" * 8, False)],
-)
-def test_two_cameras_with_one_frame_id_are_reported_but_cuts_and_flicker_are_not(views, reported):
-    inbox, images = Inbox(), {"a": IMAGE, "b": discs((240, 60)), "c": IMAGE + 15}
-    frames = [inbox.frame(stamped(packed("bgr8", images[view]), 1), False) for view in views]
-    assert ("two cameras" in frames[-1].notes.get("two_cameras", "")) == reported
-
-
 def test_of_two_cameras_on_one_topic_one_is_followed_until_it_dies():
     inbox = Inbox()
 
@@ -86,7 +78,7 @@ def test_a_frame_takes_the_nearest_depth_and_only_that_is_decoded(monkeypatch):
     monkeypatch.setattr(depth_pairing, "decode_depth", lambda m: decoded.append(m) or decode(m))
     inbox = add_depths(Inbox(), 1000, 1033, 1066)
     frames = [frame_of(inbox, ms * MS) for ms in (1030, 1060, 1166)]
-    assert [frame.depth[0, 0] for frame in frames] == [1033, 1066, 1066]
+    assert [frame.depth[0, 0] for frame in frames] == pytest.approx([1.033, 1.066, 1.066])
     assert [frame.depth_stamp for frame in frames] == [1033 * MS, 1066 * MS, 1066 * MS]
     assert len(decoded) == 2 and not any(frame.notes for frame in frames)
 
@@ -104,7 +96,8 @@ def test_depth_that_does_not_fit_is_named_and_left_out_until_some_does(ms, frame
     inbox = add_depths(Inbox(), ms, frame_id=frame_id)
     frame = frame_of(inbox, 1000 * MS)
     assert frame.depth is None and cause in frame.notes["depth"]
-    assert frame_of(add_depths(inbox, 1010, frame_id="/eye"), 1010 * MS).depth[0, 0] == 1010
+    frame = frame_of(add_depths(inbox, 1010, frame_id="/eye"), 1010 * MS)
+    assert frame.depth[0, 0] == pytest.approx(1.01)
 
 
 def test_depth_that_stops_is_missed_even_where_stamps_stand_still():
@@ -162,7 +155,7 @@ def test_requests_come_out_once_in_the_optical_frame(point, ms, frame_id, expect
 @pytest.mark.parametrize(
     ("point", "frame_id", "fixed_frame", "ms", "cause"),
     [
-        ((1, 0, 0), "base", "", 1500, "set fixed_frame"),
+        ((1, 0, 0), "moon", "", 1500, "set fixed_frame"),
         ((1, 0, 0), "moon", "odom", 1500, "no frame 'moon'"),
         ((1, 0, 0), "odom", "odom", 3000, "no pose"),
         ((0, 0, 0), "eye", "", 1500, "not zero"),
@@ -213,14 +206,3 @@ def test_another_cameras_detections_are_refused_by_name_whichever_header_says_so
     for message in (detection_array(frame_id="rear"), inner):
         steering, notes = steered_by(message)
         assert not steering and "'rear'" in notes["detections"]
-
-
-def test_a_hurried_frame_gets_the_same_notes_from_its_review():
-    usual, hurried = Inbox(), Inbox()
-    for n in range(14):
-        message = stamped(packed("bgr8", IMAGE if n % 2 else 255 - IMAGE), n)
-        frame = hurried.frame(message, False, hurried=True)
-        assert not frame.notes
-        hurried.review(frame)
-        assert frame.notes == usual.frame(message, False).notes
-    assert "two_cameras" in frame.notes

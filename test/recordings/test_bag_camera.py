@@ -58,6 +58,10 @@ def write(make, folder, records, kind="mcap"):
     return make.write(folder / name, sorted(records, key=lambda record: record[1]), kind)
 
 
+def millimetres(frames):
+    return [round(1000 * float(frame.depth[0, 0])) for frame in frames]
+
+
 def on_the_walk(frames):
     expected = [0.5 + ((frame.stamp - START) / 1e9) ** 2 for frame in frames]
     return [frame.pose[0, 3] for frame in frames] == pytest.approx(expected, abs=1e-4)
@@ -70,7 +74,7 @@ def test_a_frame_gets_the_depth_and_pose_of_its_stamp(tmp_path, kind, image_dela
     records = camera(make, delay=image_delay) + depths(make, delay, delay > 3 * MS)
     bag = write(make, tmp_path, records + walk(make, delay), kind)
     frames, problems = read(bag, depth="cam/depth", fixed_frame="odom")
-    assert [frame.depth[0, 0] for frame in frames] == list(range(1000, 1030))
+    assert millimetres(frames) == list(range(1000, 1030))
     assert on_the_walk(frames)
     assert not problems and not any(frame.notes for frame in frames)
 
@@ -80,7 +84,7 @@ def test_stamps_that_loop_keep_their_depth_and_pose(tmp_path):
     once = camera(make) + depths(make, 20 * MS) + walk(make, 20 * MS, "/cam")
     again = [(topic, time + 1300 * MS, message) for topic, time, message in once]
     frames, _ = read(write(make, tmp_path, once + again), depth="/cam/depth", fixed_frame="odom")
-    assert [frame.depth[0, 0] for frame in frames] == list(range(1000, 1030)) * 2
+    assert millimetres(frames) == list(range(1000, 1030)) * 2
     assert on_the_walk(frames)
 
 
@@ -90,7 +94,7 @@ def test_without_stamps_a_frame_gets_the_depth_recorded_before_it(tmp_path):
     for _, _, message in records:
         message.header = make.header(0)
     frames, _ = read(write(make, tmp_path, records), depth="/cam/depth")
-    assert [frame.depth[0, 0] for frame in frames] == list(range(1000, 1030))
+    assert millimetres(frames) == list(range(1000, 1030))
 
 
 def test_depth_and_tf_are_read_only_on_request_and_named_when_absent(tmp_path):

@@ -1,0 +1,68 @@
+"""A depth image's values as metres, without its holes and without readings that cannot be true."""
+
+import numpy as np
+
+from saliency_ros.base.errors import InputError
+from saliency_ros.base.resize import fitted
+from saliency_ros.frames.frame import Frame
+
+NEAREST = 0.05  # metres; no depth camera reads less
+FARTHEST = 50.0  # metres; more is noise, or a simulator's far plane
+# Integers in tenths of a millimetre put a whole room beyond this, and real scenes hardly ever do.
+_FAR_SCENE = 15.0  # metres
+_FEW = 0.02  # of the readings, which may be noise
+_SATURATED = 65535  # some drivers' mark for no reading
+_HALF_SIDE = 80  # attention reads depth at twice this along the longer side
+
+
+def small_shape(shape: tuple[int, ...]) -> tuple[int, int]:
+    """Return the (height, width) at which depth is kept for frames of this shape."""
+    rows, columns = fitted(shape, _HALF_SIDE)
+    return 2 * rows, 2 * columns
+
+
+def sampled(depth: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Reduce to at most this shape. Blending would invent depths at every edge."""
+    for axis in (0, 1):
+        step = depth.shape[axis] / shape[axis]
+        if step > 1:
+            depth = depth.take(((np.arange(shape[axis]) + 0.5) * step).astype(int), axis)
+    return depth
+
+
+def in_metres(depth: np.ndarray, scale: float) -> np.ndarray:
+    """Return float32 metres with 0 for no reading, or raise InputError if the unit is in doubt.
+
+    `scale` is metres for each unit. With 0, uint16 is millimetres and floats are metres (REP 118).
+    """
+    whole_numbers = depth.dtype == np.uint16
+    unit = scale or (0.001 if whole_numbers else 1.0)
+    with np.errstate(over="ignore", invalid="ignore"):
+        metres = np.multiply(depth, unit, dtype=np.float32)
+        read = (depth > 0) & (depth != _SATURATED) & np.isfinite(metres)
+        if not whole_numbers:
+            read &= np.abs(metres - _SATURATED / 1000) > 1e-3  # the mark, converted with the rest
+        plausible = read & (metres >= NEAREST) & (metres <= FARTHEST)
+        convincing = plausible & (metres < _FAR_SCENE) if whole_numbers and not scale else plausible
+    if np.count_nonzero(convincing) < _FEW * np.count_nonzero(read):
+        raise InputError(
+            f"depth puts the scene {np.median(metres[read]):.4g} m away, at {unit:g} m for each "
+            "unit: give the true unit as depth.scale, such as 0.001 for millimetres"
+        )
+    metres[~plausible] = 0
+    return metres
+
+
+def settle_depth(frame: Frame, scale: float) -> None:
+    """Bring a frame's aligned depth to metres, or take it away and say why in the frame's notes."""
+    if frame.depth is not None:
+        try:
+            frame.depth = in_metres(sampled(frame.depth, small_shape(frame.bgr.shape)), scale)
+        except InputError as error:
+            go_without_depth(frame, error)
+
+
+def go_without_depth(frame: Frame, cause: InputError) -> None:
+    """Note why a frame has no depth."""
+    frame.depth = None
+    frame.notes["depth"] = f"{cause}; attention goes on without depth"
