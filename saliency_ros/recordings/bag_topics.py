@@ -7,8 +7,7 @@ from typing import NamedTuple
 from saliency_ros.base.errors import InputError
 from saliency_ros.frames.topics import TRANSPORTS, VIDEO_TYPES, base_topic, info_topic
 from saliency_ros.parameters.settings import Settings
-from saliency_ros.recordings.message_types import type_name
-from saliency_ros.recordings.storage.records import Channel
+from saliency_ros.recordings.storage.records import Channel, type_name
 
 TF_TYPES = ("TFMessage", "tfMessage")
 _IMAGE_TYPES = ("Image", "CompressedImage", *VIDEO_TYPES)

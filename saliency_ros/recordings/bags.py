@@ -3,19 +3,24 @@
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any
 
 import yaml
 import zstandard
 
 from saliency_ros.base.errors import InputError
+from saliency_ros.frames.topics import nanoseconds
+from saliency_ros.recordings.arrivals import Arrival, read_record
+from saliency_ros.recordings.message_types import deserialise
 from saliency_ros.recordings.photos import natural_order
 from saliency_ros.recordings.storage.mcap import McapStorage
 from saliency_ros.recordings.storage.records import Channel, Record, Storage
 from saliency_ros.recordings.storage.ros1 import Ros1Storage
 from saliency_ros.recordings.storage.sqlite import SqliteStorage
+from saliency_ros.recordings.video_packets import VideoPackets
 
 
 def _suffix(path: Path) -> str:
@@ -40,6 +45,7 @@ class Bag:
         if len({_suffix(file) == ".bag" for file in files}) > 1:
             raise InputError(f"{path} holds both ROS 1 and ROS 2 bags: name one file")
         self._missing = _missing_parts(path)
+        self._video = VideoPackets()
         self._parts = [_open(_decompressed(file, stack), stack) for file in files]
         self.counts: Counter[Channel] = sum((part.counts for part in self._parts), Counter())
         if not self.counts and self.problems():
@@ -51,13 +57,33 @@ class Bag:
             if any(channel.topic in topics for channel in part.counts):
                 yield from part.records(topics)
 
+    def arrivals(self, roles: Mapping[str, str]) -> Iterator[Arrival]:
+        """Yield those messages, with the video packets of the role `image` as frames."""
+        last_packet = None
+        for record in self.records(roles):
+            arrival = read_record(record, deserialise)
+            if roles[arrival.topic] == "image" and self._video.accepts(arrival.message):
+                last_packet = arrival
+                yield from _as_frames(arrival, self._video.decode(arrival.message))
+            else:
+                yield arrival
+        if last_packet:
+            yield from _as_frames(last_packet, self._video.flush())
+
     def problems(self) -> list[str]:
         """Say what is lost, as far as the bag has been read."""
-        return [f"{name} is missing" for name in self._missing] + [
+        missing = [f"{name} is missing" for name in self._missing]
+        damaged = [
             f"{part.path.name} is cut short or damaged ({part.damage}): the rest of it is read"
             for part in self._parts
             if part.damage
         ]
+        return [*missing, *damaged, *self._video.problems()]
+
+
+def _as_frames(packet: Arrival, images: list[Any]) -> Iterator[Arrival]:
+    for image in images:
+        yield packet._replace(size=len(image.data), message=image, stamp=nanoseconds(image))
 
 
 def _open(file: Path, stack: ExitStack) -> Storage:

@@ -36,11 +36,6 @@ _DETECTION_LAYOUTS = (
 )
 
 
-def type_name(channel: Channel) -> str:
-    """Return the type without its package, such as `Image`."""
-    return re.split("[/.:]", channel.kind)[-1]
-
-
 def deserialise(record: Record) -> Any:
     """Return the message, or raise InputError."""
     channel, data = record.channel, record.data

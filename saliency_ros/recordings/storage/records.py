@@ -1,5 +1,6 @@
 """What every kind of bag file offers."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -13,6 +14,11 @@ class Channel(NamedTuple):
     kind: str  # the type, as the file spells it
     encoding: str  # `cdr` for ROS 2, `ros1`, or one that is not ROS's
     definition: str = ""  # of the type, as .msg or IDL, if the file has one
+
+
+def type_name(channel: Channel) -> str:
+    """Return the type without its package, such as `Image`."""
+    return re.split("[/.:]", channel.kind)[-1]
 
 
 class Record(NamedTuple):
