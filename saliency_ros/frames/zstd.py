@@ -8,7 +8,6 @@ from typing import Any
 from saliency_ros.base.errors import InputError
 from saliency_ros.frames.arrays import check_size
 
-ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _FIELDS = struct.Struct("<IIBII")  # height, width, byte order, step, the encoding's length
 
 
@@ -38,14 +37,8 @@ def unpack_zstd(message: Any) -> SimpleNamespace:
 
 
 def _unpacked(packed: memoryview, limit: int) -> bytes:
-    """Jazzy packs with gzip, despite the name, and later distributions with Zstandard."""
+    """The transport packs with zlib, despite its name."""
     try:
-        if packed[:4] != ZSTD_MAGIC:
-            return zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(packed, limit)
-        import zstandard  # the node needs it for nothing else
-
-        return zstandard.ZstdDecompressor().stream_reader(packed).read(limit)
-    except ModuleNotFoundError:
-        raise InputError("this zstd image needs the Python package zstandard") from None
-    except Exception as error:  # each library has its own
-        raise InputError(f"the zstd image is damaged ({error})") from None
+        return zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(packed, limit)
+    except zlib.error as error:
+        raise InputError(f"the zstd image is damaged, or not packed with zlib ({error})") from None

@@ -11,7 +11,7 @@ from saliency_ros.recordings.storage.records import Channel, type_name
 
 TF_TYPES = ("TFMessage", "tfMessage")
 _IMAGE_TYPES = ("Image", "CompressedImage", *VIDEO_TYPES)
-_STEERING_TYPES = {
+STEERING_TYPES = {  # by role, which is also the topic's name under saliency/
     "bias": "Image",
     "look_at": "PointStamped",
     "detections": "Detection2DArray",
@@ -28,6 +28,10 @@ class Wanted(NamedTuple):
     depth: str | None = None
     node: str | None = None  # the saliency node's full name, whose namespace has the steering
     settings: Settings = Settings()
+    info: str | None = None  # these three are found by their names unless they are given
+    tf: str | None = None
+    tf_static: str | None = None
+    options: tuple[str, str] = ("--topic", "--depth")  # how the user gives `topic` and `depth`
 
 
 class CameraTopics:
@@ -39,20 +43,26 @@ class CameraTopics:
     def __init__(self, counts: Counter[Channel], wanted: Wanted) -> None:
         self._counts, self.notes = counts, list[str]()
         images = self._of_type(*_IMAGE_TYPES)
-        depth = _choose(images, wanted.depth, "--depth") if wanted.depth else None
+        image_option, depth_option = wanted.options
+        depth = _choose(images, wanted.depth, depth_option) if wanted.depth else None
         if not wanted.topic:
             images = _cameras(images, depth) or images
-        self.image = _choose(images, wanted.topic, "--topic")
+        self.image = _choose(images, wanted.topic, image_option)
         self.count = images[self.image]
         self.roles = {self.image: "image"}
         if depth == self.image:
-            raise InputError(f"{depth} cannot be both the image and --depth")
-        self._add("info", info_topic(self.image), "CameraInfo")
+            raise InputError(f"{depth} cannot be both the image and {depth_option}")
+        if wanted.info:
+            self._add_given("info", wanted.info, "CameraInfo")
+        else:
+            self._add("info", info_topic(self.image), "CameraInfo")
         self.depth = depth or ""
         if depth:
             self.roles[depth] = "depth"
             self._add("depth_info", info_topic(depth), "CameraInfo")
-        self._add_transforms(["tf_static", "tf"] if wanted.settings.fixed_frame else ["tf_static"])
+        self._add_transforms("tf_static", wanted.tf_static)
+        if wanted.settings.fixed_frame:
+            self._add_transforms("tf", wanted.tf)
         self._add_steering(wanted.node)
 
     def _of_type(self, *names: str) -> Counter[str]:
@@ -69,19 +79,27 @@ class CameraTopics:
             if _path(topic) == _path(name):
                 self.roles.setdefault(topic, role)
 
-    def _add_transforms(self, roles: list[str]) -> None:
+    def _add_given(self, role: str, name: str, *types: str) -> None:
+        self._add(role, name, *types)
+        if role not in self.roles.values():
+            others = ", ".join(sorted(self._of_type(*types))) or "no topic"
+            raise InputError(f"the bag has no {types[0]} on {name}; it has them on {others}")
+
+    def _add_transforms(self, role: str, given: str | None) -> None:
         """Take /tf, or else that of the nearest namespace, as a fleet of robots remaps it."""
+        if given:
+            self._add_given(role, given, *TF_TYPES)
+            return
         spaces = {_path(topic).parent for topic in self._of_type(*TF_TYPES)}
         own = (space for space in (_path("/"), *_path(self.image).parents) if space in spaces)
         if space := next(own, None):
-            for role in roles:
-                self._add(role, space / role, *TF_TYPES)
+            self._add(role, space / role, *TF_TYPES)
 
     def _add_steering(self, node: str | None) -> None:
         """A camera's node runs in a namespace above its topic, as the launch files arrange."""
         spaces = {
             topic: _path(topic).parent.parent
-            for role, kind in _STEERING_TYPES.items()
+            for role, kind in STEERING_TYPES.items()
             for topic in self._of_type(kind)
             if _path(topic).match(f"saliency/{role}")
         }

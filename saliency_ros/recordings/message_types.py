@@ -11,9 +11,9 @@ from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_
 from rosbags.typesys.store import Typestore
 
 from saliency_ros.base.errors import InputError
-from saliency_ros.frames.zstd import ZSTD_MAGIC
 from saliency_ros.recordings.storage.records import Channel, Record
 
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 # Up to Humble, SQLite bags hold no definitions. These are the types that rosbags does not know.
 _HEADER = "std_msgs/Header header"
 _POSE = "geometry_msgs/PoseWithCovariance pose"
@@ -46,7 +46,7 @@ def deserialise(record: Record) -> Any:
         try:
             if channel.encoding == "ros1":
                 return store.deserialize_ros1(data, _ros2_name(channel.kind))
-            if data[:4] == ZSTD_MAGIC:  # the bag is compressed message by message
+            if data[:4] == _ZSTD_MAGIC:  # the bag is compressed message by message
                 data = zstandard.ZstdDecompressor().decompressobj().decompress(data)
             return store.deserialize_cdr(data, _ros2_name(channel.kind))
         except Exception as error:

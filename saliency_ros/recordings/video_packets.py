@@ -27,11 +27,6 @@ class VideoPackets:
         self._headers: dict[int, Any] = {}  # by the number of their packet
         self._packets = self._frames = 0
 
-    @property
-    def started(self) -> bool:
-        """Whether any message has been decoded as video."""
-        return self._decoder is not None
-
     def accepts(self, message: Any) -> bool:
         """Tell whether a message is a packet of video."""
         return hasattr(message, "data") and _codec(message) is not None

@@ -122,7 +122,7 @@ def test_a_right_step_holds_with_spare_bytes_or_an_unpadded_last_row():
     assert (decode(raw("mono8", rows, 32, 24, 37)) == AS_BGR).all()
 
 
-@pytest.mark.parametrize("library", ["gzip", "zlib", "zstandard"])
+@pytest.mark.parametrize("library", ["gzip", "zlib"])
 def test_the_zstd_transport(library):
     message = zstd(packed("rgb8", BGR[..., ::-1]), pytest.importorskip(library).compress)
     assert (decode(message) == BGR).all()
