@@ -5,11 +5,18 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = "saliency_ros"
-MESSAGES = ("diagnostic-msgs", "geometry-msgs", "sensor-msgs", "std-srvs", "trajectory-msgs")
+MESSAGES = (
+    "diagnostic-msgs",
+    "geometry-msgs",
+    "sensor-msgs",
+    "std-srvs",
+    "trajectory-msgs",
+    "visualization-msgs",
+)
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.3.0",
     description="Tells a humanoid where to look: real-time saliency and attention for ROS 2",
     license="Apache-2.0",
     maintainer="saliency_ros maintainers",
@@ -25,10 +32,11 @@ setup(
     install_requires=[
         "numba>=0.55",
         "numpy>=1.21",
-        "onnxruntime>=1.12",
+        "onnxruntime>=1.12,!=1.21.*,!=1.22.*,!=1.23.*,!=1.24.*",  # these abort on Jetson Orin
         "opencv-python-headless>=4.5.4",
         "pillow>=9",
         "pyyaml",
+        "urdfdom-py",
         # For the `saliency` command; the nodes need none of these.
         "av>=14.2",
         "mcap>=1.1",

@@ -1,5 +1,7 @@
 """Tells a humanoid where to look: saliency maps, fixations and attention shifts."""
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +13,12 @@ if TYPE_CHECKING:
 
 __all__ = ["Attention", "InputError", "saliency_map"]
 _MODULES = {"Attention": "attention.stream", "saliency_map": "maps.compute"}
+
+# From 1.29, onnxruntime stores a device id and reports to its maker, unless this is set first.
+if "ORT_DISABLE_TELEMETRY" not in os.environ:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    if loaded := sys.modules.get("onnxruntime"):  # the program has imported it before us
+        loaded.disable_telemetry_events()
 
 
 def __getattr__(name: str) -> Any:

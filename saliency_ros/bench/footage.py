@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from saliency_ros.base.resize import resized
-from saliency_ros.head.gaze import Move
+from saliency_ros.head.trajectory import Move
 from saliency_ros.simulation.head import Head
 from saliency_ros.simulation.scene import drawn_scene
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+from array import array
 from collections.abc import Iterable, Mapping
 from functools import cache, reduce
 from typing import Any, TypeVar
@@ -19,10 +20,13 @@ class Definition:
     description: str
     bounds: tuple[float, float] | None = None
     choices: tuple[Any, ...] | None = None
+    many: bool = False  # text with commas, for which a list serves too
 
     @property
     def allowed(self) -> str:
         """The allowed values, in words."""
+        if self.many:
+            return "a list, or text with commas"
         if self.choices:
             return ", ".join(map(str, self.choices))
         if self.bounds:
@@ -34,6 +38,8 @@ class Definition:
         """Return the value in the parameter's own type; 5 serves for 5.0, and 5.0 for 5."""
         kind = type(self.default)
         value = value.item() if getattr(value, "shape", None) == () else value  # NumPy's
+        if self.many and isinstance(value, list | tuple | array):
+            value = ", ".join(map(str, value))
         if kind in (int, float):
             if isinstance(value, bool) or not isinstance(value, int | float):
                 raise InputError(f"{name} must be a number, not {value!r}")
@@ -54,9 +60,10 @@ def parameter(
     bounds: tuple[float, float] | None = None,
     *,
     choices: tuple[T, ...] | None = None,
+    many: bool = False,
 ) -> T:
     """Define a field of a settings dataclass."""
-    definition = Definition(default, description, bounds, choices)
+    definition = Definition(default, description, bounds, choices, many)
     return dataclasses.field(default=default, metadata={"definition": definition})
 
 

@@ -106,12 +106,27 @@ def overruling(arguments: Sequence[str], node: str) -> dict[str, object]:
         elif flag in ("-p", "--param"):
             target, _, text = argument.partition(":=")
             section, _, name = target.rpartition(":")
-            quoted = re.fullmatch(r"""(["'])(.*)\1""", text)
-            sections = {f"/{section or '**'}": {name: quoted[2] if quoted else scalar(text)}}
+            sections = {f"/{section or '**'}": {name: _argument_value(text)}}
         for section, values in sections.items():
             given += values.items() if re.fullmatch(_pattern(section), node) else ()
     counts = Counter(name for name, _ in given)
     return {name: value for name, value in given if counts[name] > 1}
+
+
+def _argument_value(text: str) -> object:
+    """Read what follows `:=` in `-p`, which ROS takes as YAML."""
+    try:
+        return _value(yaml.compose(text or "''", yaml.SafeLoader))
+    except yaml.YAMLError:
+        return text
+
+
+def _value(leaf: Any) -> object:
+    """Type a leaf of YAML as ROS does. A list's items stay text."""
+    if isinstance(leaf, yaml.SequenceNode):
+        return [item.value if isinstance(item, yaml.ScalarNode) else "[...]" for item in leaf.value]
+    plain = isinstance(leaf, yaml.ScalarNode) and not leaf.style
+    return scalar(leaf.value) if plain else leaf.value
 
 
 def _pattern(section: str) -> str:
@@ -138,9 +153,7 @@ def read_sections(path: Path) -> dict[str, dict[str, object]]:
         at = keys.index(_MARK, 1)
         section = sections.setdefault("/" + "/".join(key.strip("/") for key in keys[:at]), {})
         if keys[at + 1 :]:
-            value = "[a list]" if isinstance(leaf, yaml.SequenceNode) else leaf.value
-            plain = isinstance(leaf, yaml.ScalarNode) and not leaf.style
-            section[".".join(keys[at + 1 :])] = scalar(value) if plain else value
+            section[".".join(keys[at + 1 :])] = _value(leaf)
     return sections
 
 
