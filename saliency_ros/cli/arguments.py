@@ -95,6 +95,8 @@ def argument_parser() -> argparse.ArgumentParser:
     add("--held-out", action="store_true", help="take only photos that the network never saw")
     add("--halve-objects", action="store_true", help="crop each image through its object")
     add("--no-baselines", action="store_true", help="leave out the baselines")
+    add("--figures", type=Path, metavar="DIR", help="play scenes with these people in panoramas")
+    add("--scene", action="append", metavar="NAME", help="with --figures; default: all")
 
     add = command("bench", "time the methods beside OpenCV's, and the node beside an echo")
     add("--only", action="append", choices=BENCHMARKS, help="default: all")

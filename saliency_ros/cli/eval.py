@@ -12,24 +12,28 @@ from saliency_ros.base.errors import InputError
 from saliency_ros.cli.options import settings_from, warn
 from saliency_ros.evaluation import contenders, plots
 from saliency_ros.evaluation.behaviour import score_footage, score_heads
+from saliency_ros.evaluation.casting import Cast
 from saliency_ros.evaluation.clips import labels_of
 from saliency_ros.evaluation.columns import has_column
 from saliency_ros.evaluation.conversation import score_conversation
 from saliency_ros.evaluation.datasets import Dataset, open_datasets
 from saliency_ros.evaluation.identity import score_identity
+from saliency_ros.evaluation.scenes.catalogue import SCENES
 from saliency_ros.evaluation.scoring import Outcome, score_clips, score_photos
-from saliency_ros.evaluation.tables import column_means, table, write_csv
+from saliency_ros.evaluation.tables import Rows, column_means, table, write_csv
+from saliency_ros.evaluation.visit import RATE, Stage
 from saliency_ros.evaluation.walking import Walk, score_walk
 from saliency_ros.parameters.methods import LIVE_METHODS
 from saliency_ros.parameters.settings import AttentionSettings, Settings
 from saliency_ros.recordings.bags import bag_files
-from saliency_ros.recordings.photos import natural_order, read_photo
+from saliency_ros.recordings.photos import natural_order, photos_in, read_photo
 from saliency_ros.recordings.sources import is_still
 from saliency_ros.results.folder import OutputFolder
 
 _NAMES = (
     "scores.csv",
     "attention.csv",
+    "scenes.csv",
     "skipped.csv",
     "scores.png",
     "curves.png",
@@ -42,6 +46,9 @@ def main(args: argparse.Namespace) -> int:
     """Score what the data set has the ground truth for."""
     folder = OutputFolder(args.out, _NAMES, [args.dataset, *args.maps], args.overwrite)
     node = settings_from(args, Settings())
+    if args.figures or args.scene:
+        _score_scenes(args, node, folder)
+        return 0
     if streams := _score_streams(args, node):
         _report_attention(streams, folder)
         print(f"{len(streams)} clips scored: see {args.out}")
@@ -52,6 +59,30 @@ def main(args: argparse.Namespace) -> int:
     if not are_clips and (heads := _score_heads(datasets[0], args.every, node)):
         _report_attention({datasets[0].name: heads}, folder)
     return 0
+
+
+def _score_scenes(args: argparse.Namespace, settings: Settings, folder: OutputFolder) -> None:
+    """Play each scene in each room, and print a table for each scene as it ends."""
+    if not args.figures:
+        raise InputError("--scene needs --figures, a folder of cut-out people")
+    if unknown := [name for name in args.scene or () if name not in SCENES]:
+        raise InputError(f"there is no scene {unknown[0]}; choose from {', '.join(SCENES)}")
+    rooms = photos_in(args.dataset)[:: args.every] if args.dataset.is_dir() else [args.dataset]
+    if not rooms:
+        raise InputError(f"{args.dataset} holds no panoramas")
+    cast = Cast(args.figures)
+    stages = [Stage(room, cast, settings, args.fps or RATE) for room in rooms]
+    rows = []
+    for name in args.scene or SCENES:
+        progress = tqdm(stages, name, unit="room", leave=False)
+        figures = {stage.room.name: SCENES[name](stage) for stage in progress}
+        print(table(_with_mean(name, figures)), flush=True)
+        rows += [
+            {"scene": name, "room": room, "measure": measure, "value": float(value)}
+            for room, found in figures.items()
+            for measure, value in found.items()
+        ]
+    write_csv(folder.claim("scenes.csv"), rows)
 
 
 def _score_streams(args: argparse.Namespace, settings: Settings) -> dict[str, dict[str, float]]:
@@ -99,10 +130,15 @@ def _score_heads(dataset: Dataset, every: int, settings: Settings) -> dict[str, 
     return score_heads(photos(), settings)
 
 
-def _report_attention(figures: dict[str, dict[str, float]], folder: OutputFolder) -> None:
-    rows = [{"attention on": name, **found} for name, found in figures.items()]
+def _with_mean(title: str, figures: dict[str, dict[str, float]]) -> Rows:
+    rows = [{title: name, **found} for name, found in figures.items()]
     if len(rows) > 1:
-        rows.append({"attention on": "mean", **column_means(list(figures.values()))})
+        rows.append({title: "mean", **column_means(list(figures.values()))})
+    return rows
+
+
+def _report_attention(figures: dict[str, dict[str, float]], folder: OutputFolder) -> None:
+    rows = _with_mean("attention on", figures)
     print(table(rows))
     write_csv(folder.claim("attention.csv"), rows)
 

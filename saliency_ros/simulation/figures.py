@@ -5,7 +5,7 @@ Places are in metres in the optical frame of the camera at rest: x right, y down
 
 import math
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +41,12 @@ class Figure:
         """The side of a pixel in metres."""
         return self.height / len(self.bgra)
 
+    def scaled(self, factor: float) -> "Figure":
+        """Return it larger or smaller than life, with the head at the same level."""
+        width, height = self.head_size
+        size = (width * factor, height * factor)
+        return replace(self, height=self.height * factor, head_size=size)
+
     @cached_property
     def pyramid(self) -> list[np.ndarray]:
         """The picture at its own size and halved again and again, to draw it from afar."""
@@ -71,20 +77,15 @@ def read_figure(path: Path) -> Figure:
     return Figure(bgra, _STATURE, (float(columns.mean()), head_rows / 2))
 
 
-def poster_of(figure: Figure, scale: float = 1.0) -> Figure:
-    """Print a figure's head and shoulders on paper, `scale` times as large as life."""
+def poster_of(figure: Figure) -> Figure:
+    """Print a figure's head and shoulders on paper, as large as life."""
     width, height = (round(metres / figure.pixel) for metres in _PAPER)
     head = (width / 2, height / 3)
     shift = np.c_[np.eye(2), np.subtract(head, figure.head)]
     bust = cv2.warpAffine(figure.bgra, shift, (width, height))
     paper = bust + (1 - bust[..., 3:] / 255) * (205, 190, 170, 255)
-    return Figure(
-        bgra=paper.round().astype(np.uint8),
-        height=_PAPER[1] * scale,
-        head=head,
-        head_size=(_HEAD[0] * scale, _HEAD[1] * scale),
-        head_level=figure.head_level,
-        flat=True,
+    return replace(
+        figure, bgra=paper.round().astype(np.uint8), height=_PAPER[1], head=head, flat=True
     )
 
 

@@ -51,7 +51,7 @@ class Lobby:
             raise InputError(f"a room must be twice as wide as high, not {width}×{height}")
         if width < _PANORAMA[0]:
             panorama = cv2.resize(panorama, _PANORAMA, interpolation=cv2.INTER_CUBIC)
-        self.actors = actors
+        self.actors = list(actors)
         self.camera = camera
         self._panorama = panorama
         self._depth_camera = camera.resized(tuple(side // _DEPTH_STEP for side in camera.shape))
@@ -71,7 +71,7 @@ class Lobby:
         yaw: float = 0.0,
         pitch: float = 0.0,
         *,
-        turning: Sequence[float] = (0.0, 0.0),
+        turning: np.ndarray | tuple[float, float] = (0.0, 0.0),
         depth: bool = False,
     ) -> Shot:
         """Render a frame. Angles are radians to the left and down, and `turning` their speeds."""
