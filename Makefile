@@ -26,9 +26,11 @@ bench: $(VENV)/.all
 docs: $(VENV)/.ros
 	$(BIN)/python test/generated.py
 
-# Trains the shipped network anew, and resumes if it was interrupted. See docs/methods.md.
+# Trains the shipped networks anew, and resumes if it was interrupted. See docs/network.md.
+# The allocator is told to keep its memory, since every step frees and needs the same again.
 model: $(VENV)-training/.done
-	$(VENV)-training/bin/python -m training "$(DATA)" "$(UNLABELLED)" $(ARGS)
+	MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=1000000000 \
+		$(VENV)-training/bin/python -m training "$(DATA)" "$(CHECKOUTS)" $(ARGS)
 
 $(VENV)-training/.done: training/requirements.txt
 	$(PYTHON) -m venv $(VENV)-training

@@ -1,4 +1,4 @@
-"""Depthwise convolution. On a CPU, torch's own gradient of its weights takes most of a step."""
+"""Convolutions that train quickly on a CPU, where torch's own gradients take most of a step."""
 
 from typing import Any
 
@@ -13,33 +13,35 @@ from saliency_ros.base.jit import kernel
 def convolve(x: Tensor, weight: Tensor, bias: Tensor | None, stride: int) -> Tensor:
     """Convolve with padding. Filters that have one channel each are depthwise."""
     groups = len(weight) if weight.shape[1] == 1 else 1
-    if groups > 1 and torch.is_grad_enabled() and weight.requires_grad:
-        y = _Depthwise.apply(x, weight.to(x.dtype), stride)
-        return y if bias is None else y + bias.to(y.dtype).reshape(-1, 1, 1)
-    return functional.conv2d(x, weight, bias, stride, weight.shape[2] // 2, groups=groups)
+    if not (torch.is_grad_enabled() and weight.requires_grad):
+        return functional.conv2d(x, weight, bias, stride, weight.shape[2] // 2, groups=groups)
+    if groups > 1:
+        return _Depthwise.apply(x, weight, bias, stride)
+    return functional.linear(x.permute(0, 2, 3, 1), weight.flatten(1), bias).permute(0, 3, 1, 2)
 
 
 class _Depthwise(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, x: Tensor, weight: Tensor, stride: int) -> Tensor:
+    def forward(context: Any, x: Tensor, weight: Tensor, bias: Tensor | None, stride: int) -> Tensor:
         context.save_for_backward(x, weight)
-        context.options = {"stride": stride, "padding": weight.shape[2] // 2, "groups": len(weight)}
-        return functional.conv2d(x, weight, **context.options)
+        context.stride = stride
+        return functional.conv2d(x, weight, bias, stride, weight.shape[2] // 2, groups=len(weight))
 
     @staticmethod
-    def backward(context: Any, slope: Tensor) -> tuple[Tensor, Tensor, None]:
-        # In bfloat16 the gradient of x is slow too.
-        x, weight, slope = (tensor.float() for tensor in (*context.saved_tensors, slope))
-        options = context.options
-        stride, padding = [options["stride"]] * 2, [options["padding"]] * 2
-        by_x = torch.ops.aten.convolution_backward(
-            *(slope, x, weight, None, stride, padding, [1, 1], False, [0, 0], len(weight)),
-            [True, False, False],
-        )[0]
-        sums = np.zeros((*weight.shape[2:], len(weight)), np.float32)
+    def backward(context: Any, slope: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight = context.saved_tensors
+        side = weight.shape[2]
+        slope = slope.contiguous(memory_format=torch.channels_last)
+        options = {"padding": side // 2, "groups": len(weight)}
+        if context.stride == 1:
+            by_x = functional.conv2d(slope, weight.flip(2, 3), **options)
+        else:
+            by_x = functional.conv_transpose2d(slope, weight, stride=2, output_padding=1, **options)
+        sums = np.zeros((side, side, len(weight)), np.float32)
         arrays = (t.detach().permute(0, 2, 3, 1).contiguous().numpy() for t in (x, slope))
-        correlate(*arrays, options["stride"], sums)
-        return by_x, torch.from_numpy(sums).permute(2, 0, 1)[:, None], None
+        correlate(*arrays, context.stride, sums)
+        by_bias = slope.sum((0, 2, 3)) if context.needs_input_grad[2] else None
+        return by_x, torch.from_numpy(sums).permute(2, 0, 1)[:, None], by_bias, None
 
 
 @kernel

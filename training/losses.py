@@ -43,3 +43,15 @@ def _overlap(logits: Tensor, labels: Tensor, known: Tensor) -> Tensor:
     found = logits.sigmoid() * known
     both = (found * labels).sum(1)
     return (1 - (both + 1) / ((found**2 + labels**2).sum(1) - both + 1)).mean()
+
+
+def network_loss(outputs: tuple[Tensor, Tensor], labels: Tensor, features: Tensor) -> Tensor:
+    """Return the three of `loss`, and that of imitating the teacher's features where not 0."""
+    logits, imitation = outputs
+    known = features.abs().amax(1) > 0
+    unlike = ((1 - functional.cosine_similarity(imitation, features)) * known).mean()
+    # In `loss` a head counts by its area. View by view, the small ones count as much.
+    heads = labels[:, HEADS].flatten(1)
+    small = _overlap(logits[:, HEADS].flatten(1), heads.nan_to_num(), (~heads.isnan()).float())
+    gaze, objects, large = loss(logits, labels)
+    return torch.stack([1.3 * gaze, 1.5 * objects, 0.6 * large + small, 2 * unlike])

@@ -8,6 +8,7 @@ from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_weights
 
 from training.depthwise import convolve
+from training.photos import FEATURES
 
 _BACKBONE = "timm/mobilenetv3_small_100.lamb_in1k"
 _STRIDES = ((2,), (2, 1), (2, 1, 1), (1, 1), (2, 1, 1))  # of each block, stage by stage
@@ -38,11 +39,19 @@ class _Convolution(nn.Module):
         return convolve(x, self.weight * self.gain, self.bias, self.stride)
 
 
+class _Pointwise(nn.Conv2d):
+    def __init__(self, before: int, after: int, bias: bool = True) -> None:
+        super().__init__(before, after, 1, bias=bias)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return convolve(x, self.weight, self.bias, 1)
+
+
 class _Excitation(nn.Module):
     def __init__(self, weights: Weights, name: str) -> None:
         super().__init__()
         self.reduce, self.expand = (
-            nn.Conv2d(*weights[f"{name}.{part}.weight"].shape[1::-1], 1)
+            _Pointwise(*weights[f"{name}.{part}.weight"].shape[1::-1])
             for part in ("conv_reduce", "conv_expand")
         )
         for layer, part in ((self.reduce, "conv_reduce"), (self.expand, "conv_expand")):
@@ -85,14 +94,31 @@ class _Spatial(nn.Conv2d):
 def _separable(before: int, after: int, side: int) -> nn.Module:
     return nn.Sequential(
         _Spatial(before, before, side, groups=before, bias=False),
-        nn.Conv2d(before, after, 1, bias=False),
+        _Pointwise(before, after, bias=False),
         nn.BatchNorm2d(after),
         nn.ReLU(),
     )
 
 
 def _lateral(before: int, after: int) -> nn.Module:
-    return nn.Sequential(nn.Conv2d(before, after, 1, bias=False), nn.BatchNorm2d(after))
+    return nn.Sequential(_Pointwise(before, after, bias=False), nn.BatchNorm2d(after))
+
+
+def backbone() -> nn.ModuleList:
+    """Return the pretrained levels: 16, 24, 48 and 96 channels at strides 4, 8, 16 and 32."""
+    weights = load_file(hf_hub_download(_BACKBONE, "model.safetensors"))
+    stages = [
+        [
+            _Block(weights, f"blocks.{i}.{j}", step, nn.ReLU if i < _RELU_STAGES else nn.Hardswish)
+            for j, step in enumerate(strides)
+        ]
+        for i, strides in enumerate(_STRIDES)
+    ]
+    stem = _Convolution(weights, "conv_stem", "bn1", 2)
+    parts = [stem, nn.Hardswish(), *stages[0]], stages[1], stages[2] + stages[3], stages[4]
+    levels = nn.ModuleList(nn.Sequential(*part) for part in parts)
+    levels[0].requires_grad_(False)  # These are the largest layers, and they learn the least.
+    return levels
 
 
 class Network(nn.Module):
@@ -100,23 +126,10 @@ class Network(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        weights = load_file(hf_hub_download(_BACKBONE, "model.safetensors"))
-        stages = [
-            [
-                _Block(
-                    weights, f"blocks.{i}.{j}", step, nn.ReLU if i < _RELU_STAGES else nn.Hardswish
-                )
-                for j, step in enumerate(strides)
-            ]
-            for i, strides in enumerate(_STRIDES)
-        ]
-        stem = _Convolution(weights, "conv_stem", "bn1", 2)
-        levels = [stem, nn.Hardswish(), *stages[0]], stages[1], stages[2] + stages[3], stages[4]
-        self.backbone = nn.ModuleList(nn.Sequential(*level) for level in levels)
-        self.backbone[0].requires_grad_(False)  # the largest layers, which learn the least
+        self.backbone = backbone()
         # From stride 32 to stride 4. onnxruntime is fastest on widths that are multiples of 16.
         self.laterals = nn.ModuleList(map(_lateral, (96, 48, 24, 16), (96, 64, 32, 16)))
-        self.context = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Conv2d(96, 96, 1), nn.Sigmoid())
+        self.context = nn.Sequential(nn.AdaptiveAvgPool2d(1), _Pointwise(96, 96), nn.Sigmoid())
         self.decoder = nn.ModuleList(
             [
                 nn.Sequential(_separable(96, 96, 5), _separable(96, 64, 5)),
@@ -125,17 +138,27 @@ class Network(nn.Module):
                 _separable(16, 16, 3),
             ]
         )
-        self.out = nn.Conv2d(16, 3, 1)
+        self.out = _Pointwise(16, 3)
         self.out.bias.data = torch.tensor([0.0, -1.0, -4.0])
+        # Imitating the teacher's features keeps so few photos from being learnt by heart.
+        self.imitators = nn.ModuleList([_lateral(96, 96), _lateral(64, 96)])
+        self.imitation = _Pointwise(96, FEATURES)
 
-    def forward(self, image: Tensor) -> Tensor:
-        """Return the logits of gaze, objects and heads."""
+    def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the logits of gaze, objects and heads, and a guess at the teacher's features."""
         features = [image]
         for level in self.backbone:
             features.append(level(features[-1]))
-        x = self.laterals[0](features.pop())
+        deepest = features.pop()
+        x = self.laterals[0](deepest)
         x = self.decoder[0](x * self.context(x))
+        merged = []
         for lateral, decode in zip(self.laterals[1:], self.decoder[1:], strict=True):
-            doubled = functional.interpolate(x, scale_factor=2.0, mode="bilinear")
-            x = decode(doubled + lateral(features.pop()))
-        return self.out(x)
+            merged.append(_doubled(x) + lateral(features.pop()))
+            x = decode(merged[-1])
+        hidden = _doubled(self.imitators[0](deepest)) + self.imitators[1](merged[0])
+        return self.out(x), self.imitation(hidden.relu())
+
+
+def _doubled(x: Tensor) -> Tensor:
+    return functional.interpolate(x, scale_factor=2.0, mode="bilinear")

@@ -11,48 +11,73 @@ from tqdm import tqdm
 from transformers import AutoModel
 
 from training.losses import loss
-from training.photos import GAZE, HEADS, Photo
+from training.photos import FEATURES, GAZE, HEADS, Photo
 
 _TEACHER = "facebook/dinov2-small"
-_PATCH, _TOKENS, _LAYERS = 14, 400, (8, 12)
+_PATCH = 14
+_LAYERS = (8, 12)
+# Patches a photo. The teacher's time goes to the sets whose detail matters.
+_TOKENS = {
+    "osie": 400,
+    "crowd": 300,
+    "ecssd": 300,
+    "coco": 300,
+    "mask": 200,
+    "asd": 150,
+    "room": 150,
+    "helmet": 130,
+    "shelf": 100,
+}
+_SHARES = {"crowd": 1.5, "osie": 2.0, "ecssd": 2.0, "asd": 0.7, "coco": 1.2}  # the rest have 0.3
 _CELLS = 4  # label cells along a patch's side
-_EPOCHS, _BATCH = 6, 8
+_EPOCHS = 5
+_BATCH = 8
+_SUSPECT = 0.1  # the teacher's belief in a head, from which a place is not taken to be empty
+_CLEAR = 0.6  # and from which its outline of the head is trusted
 
 
-def complete_labels(
-    photos: list[Photo], work: Path, random: np.random.Generator, bfloat16: bool
-) -> None:
-    """Replace every NaN in the labels. Features and the decoder are kept in `work`."""
-    examples = [*photos, *(_close_up(photo, random) for photo in photos if photo.kind == "crowd")]
-    with torch.autocast("cpu", enabled=bfloat16):
-        features = _features(examples, work / "features")
-    decoder, saved = _Decoder(), work / "teacher.pt"
+def complete_labels(photos: list[Photo], work: Path, random: np.random.Generator) -> None:
+    """Fill in the unknown labels and the features. What takes long is kept in `work`."""
+    features = _features(photos, work / "features")
+    decoder = _Decoder()
+    saved = work / "teacher.pt"
     if not saved.exists():
-        _fit(decoder, examples, features, random)
+        _fit(decoder, photos, features, random)
         torch.save(decoder.state_dict(), saved)
     decoder.load_state_dict(torch.load(saved))
     decoder.eval()
-    for photo, file in zip(tqdm(photos, "labelling"), features, strict=False):
+    mean, components = _principal_components(features)
+    for photo, file in zip(tqdm(photos, "labelling"), features, strict=True):
+        grid = torch.load(file).float()
+        photo.features = ((_last_layer(grid) - mean) @ components).numpy()
         with torch.no_grad():
-            logits = decoder(torch.load(file).float())
-        logits = functional.interpolate(logits, photo.labels.shape[:2], mode="bilinear")[0]
-        guess = logits.sigmoid()
-        guess[GAZE] = (logits[GAZE] - logits[GAZE].max()).exp()
-        guess[GAZE] /= guess[GAZE].mean()
-        guess[HEADS] = ((guess[HEADS] - 0.05) / 0.8).clamp(0, 1)
-        np.copyto(photo.labels, guess.permute(1, 2, 0).numpy(), where=np.isnan(photo.labels))
+            logits = functional.interpolate(decoder(grid), photo.labels.shape[:2], mode="bilinear")
+        np.copyto(photo.labels, _guess(logits[0], photo.kind), where=np.isnan(photo.labels))
 
 
-def _close_up(photo: Photo, random: np.random.Generator) -> Photo:
-    """Cut a part with a head out of a crowd, since a robot also meets people at arm's length."""
-    heads = photo.labels[..., HEADS]
-    size = (np.array(heads.shape) * random.uniform(0.2, 0.55)).astype(int)
-    corner = random.choice(np.argwhere(heads > 0.5)) - size * random.uniform(0.2, 0.8, 2)
-    (top, left), (rows, columns) = corner.clip(0, heads.shape - size).astype(int), size
-    labels = photo.labels[top : top + rows, left : left + columns].copy()
-    labels[..., GAZE] = np.nan
-    bgr = photo.bgr[2 * top : 2 * (top + rows), 2 * left : 2 * (left + columns)]
-    return Photo(photo.kind, bgr, labels)
+def _guess(logits: Tensor, kind: str) -> np.ndarray:
+    guess = logits.sigmoid()
+    guess[GAZE] = (logits[GAZE] - logits[GAZE].max()).exp()
+    guess[GAZE] /= guess[GAZE].mean()
+    # The teacher cannot draw a small head, but it can tell where there is none. The heads of
+    # rooms and of the photos of masks are nearly all small.
+    belief = guess[HEADS].numpy()
+    nearby = torch.from_numpy(cv2.dilate(belief, np.ones((9, 9), np.uint8)))
+    surely_none = nearby < _SUSPECT
+    drawn = torch.from_numpy(cv2.dilate(belief, np.ones((31, 31), np.uint8))) > _CLEAR
+    drawn &= kind not in ("room", "mask")
+    guess[HEADS] = ((guess[HEADS] - _SUSPECT) / 0.75).clamp(0, 1).where(surely_none | drawn, np.nan)
+    return guess.permute(1, 2, 0).numpy()
+
+
+def _last_layer(grid: Tensor) -> Tensor:
+    return grid[0].chunk(len(_LAYERS))[-1].permute(1, 2, 0)
+
+
+def _principal_components(features: list[Path]) -> tuple[Tensor, Tensor]:
+    tokens = torch.cat([_last_layer(torch.load(file)).flatten(0, 1) for file in features[::8]])
+    tokens = tokens.float()
+    return tokens.mean(0), torch.linalg.eigh(tokens.T.cov()).eigenvectors[:, -FEATURES:]
 
 
 @torch.no_grad()
@@ -62,7 +87,7 @@ def _features(photos: list[Photo], folder: Path) -> list[Path]:
     missing = [pair for pair in zip(photos, files, strict=True) if not pair[1].exists()]
     model = AutoModel.from_pretrained(_TEACHER).eval() if missing else None
     for photo, file in tqdm(missing, "teacher's features"):
-        tokens = _TOKENS // 2 if photo.kind in ("room", "asd") else _TOKENS  # these need no detail
+        tokens = _TOKENS[photo.kind]
         shape = np.array(photo.bgr.shape[:2])
         rows, columns = np.rint(shape * (tokens / shape.prod()) ** 0.5).astype(int).tolist()
         bgr = cv2.resize(photo.bgr, (columns * _PATCH, rows * _PATCH), interpolation=cv2.INTER_AREA)
@@ -105,8 +130,7 @@ class _Decoder(nn.Module):
 def _fit(
     decoder: nn.Module, photos: list[Photo], features: list[Path], random: np.random.Generator
 ) -> None:
-    shares = {"crowd": 1.5, "osie": 1.5, "ecssd": 1.2, "asd": 0.5, "room": 0.2, "coco": 0.8}
-    odds = np.array([shares.get(p.kind, 0.6) * (~np.isnan(p.labels)).any() for p in photos])
+    odds = np.array([_SHARES.get(p.kind, 0.3) * (~np.isnan(p.labels)).any() for p in photos])
     steps = round(_EPOCHS * odds.sum() / _BATCH)
     optimiser = torch.optim.AdamW(decoder.parameters(), weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, steps, pct_start=0.1)
