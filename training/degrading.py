@@ -27,7 +27,9 @@ def degraded(bgr: np.ndarray, random: np.random.Generator, zoom: float = 1) -> n
         bgr = cv2.LUT(bgr, table.clip(0, 255).round().astype(np.uint8)[None])
     if random.random() < 0.12:
         deviation = np.float32(random.uniform(0, 0.12) * bgr[::4, ::4].std())
-        bgr = cv2.add(bgr, random.standard_normal(bgr.shape, np.float32) * deviation, dtype=cv2.CV_8U)
+        bgr = cv2.add(
+            bgr, random.standard_normal(bgr.shape, np.float32) * deviation, dtype=cv2.CV_8U
+        )
     if random.random() < 0.1:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(25, 80))]
         bgr = cv2.imdecode(cv2.imencode(".jpg", bgr, quality)[1], cv2.IMREAD_COLOR)

@@ -22,7 +22,9 @@ def convolve(x: Tensor, weight: Tensor, bias: Tensor | None, stride: int) -> Ten
 
 class _Depthwise(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, x: Tensor, weight: Tensor, bias: Tensor | None, stride: int) -> Tensor:
+    def forward(
+        context: Any, x: Tensor, weight: Tensor, bias: Tensor | None, stride: int
+    ) -> Tensor:
         context.save_for_backward(x, weight)
         context.stride = stride
         return functional.conv2d(x, weight, bias, stride, weight.shape[2] // 2, groups=len(weight))

@@ -91,7 +91,9 @@ def _shoulders(bgr: np.ndarray, head: np.ndarray, random: np.random.Generator) -
     level = top + random.uniform(0.95, 1.2) * height + rise
     cloth = random.uniform(0, 1) * random.uniform(60, 255, 3)
     _ellipse(bgr, (middle, level), (half, rise), cloth)
-    corners = np.rint([(middle - half, level), (middle + half, level + random.uniform(0, 4) * height)])
+    corners = np.rint(
+        [(middle - half, level), (middle + half, level + random.uniform(0, 4) * height)]
+    )
     cv2.rectangle(bgr, *corners.astype(int).tolist(), cloth.tolist(), cv2.FILLED)
 
 

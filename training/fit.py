@@ -17,7 +17,9 @@ _SAVE_EVERY = 250
 def fit(network: nn.Module, losses_at: Callable[[int], Tensor], steps: int, saved: Path) -> None:
     """Reduce the sum of the losses of each step, for `steps` in all, counting those `saved`."""
     network.to(memory_format=torch.channels_last)
-    trained = [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
+    trained = [
+        (name, weight) for name, weight in network.named_parameters() if weight.requires_grad
+    ]
     pretrained = [weight for name, weight in trained if name.startswith("backbone")]
     new = [weight for name, weight in trained if not name.startswith("backbone")]
     optimiser = torch.optim.AdamW(

@@ -145,7 +145,10 @@ def _voc_boxes(path: Path) -> np.ndarray:
     """Return left, top, width and height of everything in a Pascal VOC file but whole bodies."""
     corners = np.array(
         [
-            [float(item.findtext(f"bndbox/{edge}", "")) for edge in ("xmin", "ymin", "xmax", "ymax")]
+            [
+                float(item.findtext(f"bndbox/{edge}", ""))
+                for edge in ("xmin", "ymin", "xmax", "ymax")
+            ]
             for item in ElementTree.parse(path).iter("object")
             if item.findtext("name") != "person"
         ]
@@ -204,7 +207,9 @@ def _rooms(checkouts: Path, split: str) -> Iterator[Photo]:
 
 def _shelves(checkouts: Path, split: str) -> Iterator[Photo]:
     """Round fruit and hands are what is most like a head without being one."""
-    for path in found(checkouts, "GroceryStoreDataset/dataset/train/**/*.jpg", split)[::_EVERY_SHELF]:
+    for path in found(checkouts, "GroceryStoreDataset/dataset/train/**/*.jpg", split)[
+        ::_EVERY_SHELF
+    ]:
         photo, _ = _photo("shelf", _read(path))
         photo.labels[..., HEADS] = 0
         yield photo

@@ -122,7 +122,9 @@ def _moved_onto(view: View, ground: View) -> View:
     coarse = opacity(view.features)[..., None]
     labels = view.labels.copy()
     labels[..., GAZE] = np.nan
-    labels[..., HEADS] = on_object * labels[..., HEADS] + (1 - on_object) * ground.labels[..., HEADS]
+    labels[..., HEADS] = (
+        on_object * labels[..., HEADS] + (1 - on_object) * ground.labels[..., HEADS]
+    )
     return View(
         bgr=cv2.blendLinear(view.bgr, ground.bgr, sharp, 1 - sharp),
         labels=labels,

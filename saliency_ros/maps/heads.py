@@ -12,11 +12,11 @@ _MAX_PEAKS = 64
 _UPRIGHT, _TALL = 2.8, 0.2  # a figure's least height, in its mean widths and in the frame's heights
 
 
-def find_heads(logits: Logits) -> np.ndarray:
+def find_heads(logits: Logits, least: float = LIKELY) -> np.ndarray:
     """Return rows of left, top, width, height and score, in cells of the network's grid."""
     hills = probability(logits.heads)
     smooth = cv2.GaussianBlur(hills, (3, 3), 0)
-    rows, columns = np.nonzero((smooth >= cv2.dilate(smooth, None)) & (hills >= LIKELY))  # type: ignore[call-overload]
+    rows, columns = np.nonzero((smooth >= cv2.dilate(smooth, None)) & (hills >= least))  # type: ignore[call-overload]
     heads: list[tuple[float, ...]] = []
     for n in np.argsort(-smooth[rows, columns], kind="stable")[:_MAX_PEAKS].tolist():
         row, column = int(rows[n]), int(columns[n])

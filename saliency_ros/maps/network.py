@@ -1,7 +1,7 @@
 """The small network: loading it, what it is given, and what it answers."""
 
+import hashlib
 import os
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,8 +13,18 @@ from saliency_ros.base.resize import resized
 
 SHIPPED = Path(__file__).with_name("learned.onnx")
 PIXELS = 320 * 256  # of the input, whatever the frame's size and proportions
-_STRIDE = 32  # its sides are multiples of this
+STRIDE = 32  # its sides are multiples of this
 _NOISE = 4.0  # grey levels added to the deviation, so that a blank wall is not stretched
+_MAX_BYTES = 256 * 10**6
+_MAX_LOADED = 8
+
+
+class _Loaded(NamedTuple):
+    digest: bytes
+    session: Any
+
+
+_LOADED: dict[tuple[str, int, int], _Loaded] = {}
 
 
 class Logits(NamedTuple):
@@ -37,8 +47,8 @@ def probability(logits: np.ndarray) -> np.ndarray:
 def input_shape(shape: tuple[int, ...], pixels: int = PIXELS) -> tuple[int, int]:
     """Return the (height, width) at which the network sees frames of this shape."""
     wide = min(max(shape[1] / shape[0], 1 / 8), 8)
-    rows, columns = (round((pixels * ratio) ** 0.5 / _STRIDE) for ratio in (1 / wide, wide))
-    return rows * _STRIDE, columns * _STRIDE
+    rows, columns = (round((pixels * ratio) ** 0.5 / STRIDE) for ratio in (1 / wide, wide))
+    return rows * STRIDE, columns * STRIDE
 
 
 def standardised(bgr: np.ndarray) -> np.ndarray:
@@ -50,8 +60,14 @@ def standardised(bgr: np.ndarray) -> np.ndarray:
 
 
 def infer(bgr: np.ndarray, model: str, threads: int, pixels: int = PIXELS) -> Logits:
-    """Run a model file, or the shipped one if `model` is empty, on 8-bit BGR."""
-    return _run(load(model, threads), resized(bgr, input_shape(bgr.shape, pixels)))
+    """Run a model file, or the shipped one if `model` is empty, on 8-bit BGR of any size."""
+    return run(resized(bgr, input_shape(bgr.shape, pixels)), model, threads)
+
+
+def run(bgr: np.ndarray, model: str, threads: int) -> Logits:
+    """Run the model as it was last loaded, on an image whose sides are multiples of `STRIDE`."""
+    loaded = _LOADED.get(_key(model, threads))
+    return _run(loaded.session if loaded else load(model, threads), bgr)
 
 
 def _run(session: Any, bgr: np.ndarray) -> Logits:
@@ -59,32 +75,61 @@ def _run(session: Any, bgr: np.ndarray) -> Logits:
     return Logits(*(output[0, 0] for output in outputs))
 
 
+def _key(model: str, threads: int) -> tuple[str, int, int]:
+    return model, threads, os.getpid()  # A forked child inherits no threads.
+
+
 def load(model: str, threads: int) -> Any:
-    """Return the model's onnxruntime session, or raise InputError with the cause."""
-    return _session(model, threads, os.getpid())  # a forked child inherits no threads
+    """Return a session of what the file holds now, or raise InputError with the cause.
+
+    A file that is refused leaves what was loaded from it before in use.
+    """
+    path = Path(os.path.expanduser(model) or SHIPPED)  # noqa: PTH111 (that of Path can raise)
+    digest = hashlib.sha1(_contents(path), usedforsecurity=False).digest() if model else b""
+    key = _key(model, threads)
+    loaded = _LOADED.get(key)
+    if loaded is None or loaded.digest != digest:
+        loaded = _LOADED[key] = _Loaded(digest, _checked_session(path, threads))
+        for oldest in list(_LOADED)[:-_MAX_LOADED]:
+            del _LOADED[oldest]
+    return loaded.session
 
 
-@lru_cache(maxsize=8)
-def _session(model: str, threads: int, _process: int) -> Any:
+def _contents(path: Path) -> bytes:
+    try:
+        if path.is_file() and path.stat().st_size <= _MAX_BYTES:
+            return path.read_bytes()
+        cause = f"{path} is over 256 MB" if path.is_file() else f"there is no file {path}"
+    except OSError as error:
+        cause = f"{path} cannot be read: {error.strerror}"
+    raise InputError(f"learned.model: {cause}")
+
+
+def open_session(path: Path, threads: int) -> Any:
+    """Return an onnxruntime session whose threads sleep while it is not running."""
     try:
         import onnxruntime
     except ImportError as error:
         raise InputError(f"the network needs onnxruntime ({error}): pip install it") from None
 
-    path = Path(os.path.expanduser(model) or SHIPPED)  # noqa: PTH111 (that of Path can raise)
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = threads, 4
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    if not path.is_file():
-        raise InputError(f"learned.model: there is no file {path}")
+    return onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+
+
+def _checked_session(path: Path, threads: int) -> Any:
     try:
-        session = onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+        session = open_session(path, threads)
         for shape in ((64, 96, 3), (96, 64, 3)):
             logits = _run(session, np.zeros(shape, np.uint8))
             kinds = {(grid.ndim, grid.dtype.name, np.isfinite(grid).all()) for grid in logits}
             if kinds != {(2, "float32", True)}:
                 raise ValueError("each output must be finite float32 of the shape (1, 1, h, w)")
-    except Exception as error:  # onnxruntime's errors have no common class
+    except InputError:
+        raise
+    except Exception as error:  # onnxruntime's errors have no common class.
         raise InputError(
             f"learned.model: {path} is not an ONNX model from `image`, of any size, "
             f"to `gaze`, `objects` and `heads`: {error}"

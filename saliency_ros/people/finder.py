@@ -1,0 +1,104 @@
+"""Finding everyone: an overview and roving closer looks propose heads, and each is checked."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from saliency_ros.geometry.camera import Camera
+from saliency_ros.maps.heads import LIKELY, SURE
+from saliency_ros.maps.network import probability
+from saliency_ros.parameters.settings import Settings
+from saliency_ros.people.looks import Window, heads_in, look_through, whole
+from saliency_ros.people.roving import Rover
+
+__all__ = ["LIKELY", "SURE", "Finder", "Sighting"]
+
+_SAME = 0.5  # two boxes whose centres lie within this share of their size show one head
+_OWN_LOOK = (96, 96)  # at which a user's model sees an expected head, three heads wide
+
+
+class Sighting(NamedTuple):
+    """What one call found, in the input's pixels and orientation.
+
+    `heads` has rows of left, top, width, height, a score from `LIKELY` to 1, and facing in
+    [0, 1] or NaN, the best first. `gaze`, with a peak of 1, and the probabilities `objects`
+    are grids over the whole frame.
+    """
+
+    heads: np.ndarray
+    gaze: np.ndarray
+    objects: np.ndarray
+
+
+class Finder:
+    """Finds the heads in the frames of one camera. It needs no clock, and is deterministic."""
+
+    def __init__(self) -> None:
+        self._rover = Rover()
+
+    def look(
+        self,
+        bgr: np.ndarray,
+        camera: Camera,
+        roll: float,
+        expected: np.ndarray,
+        motion: np.ndarray,
+        settings: Settings,
+    ) -> Sighting:
+        """Look over a frame, closely at a part of it, and at every box in `expected`.
+
+        `roll` is in radians, as `camera.roll`. `expected` has rows of left, top, width and
+        height, and `motion` is a grid over the frame in [0, 1].
+        """
+        overview = whole(bgr.shape)
+        logits = look_through(overview, bgr, roll, settings)
+        proposals = [heads_in(overview, logits, LIKELY)]
+        effort = settings.people.effort if settings.people.weight else 0
+        for tile in self._rover.next_tiles(camera.resized(bgr.shape), motion, effort):
+            proposals.append(heads_in(tile, look_through(tile, bgr, roll, settings), LIKELY))
+        expected = _in_view(np.reshape(expected, (-1, 4)), bgr.shape)
+        heads = _unchecked(bgr, roll, expected, np.vstack(proposals), settings)
+        return Sighting(heads=heads, gaze=logits.gaze_map(), objects=probability(logits.objects))
+
+
+def _unchecked(
+    bgr: np.ndarray, roll: float, expected: np.ndarray, proposals: np.ndarray, settings: Settings
+) -> np.ndarray:
+    """Take the model at its word, and run it around each expected head that it did not propose."""
+    found = [proposals[proposals[:, 4] >= LIKELY]]
+    for box in expected[~_same(expected, found[0]).any(1)]:
+        window = _around(box, bgr.shape)
+        heads = heads_in(window, look_through(window, bgr, roll, settings), LIKELY)
+        found.append(heads[_same(heads, box[None], within=1)[:, 0]])
+    heads = _distinct(np.vstack(found))
+    return np.column_stack([heads, np.full(len(heads), np.nan)])
+
+
+def _around(box: np.ndarray, shape: tuple[int, ...]) -> Window:
+    size = np.array(shape[1::-1])
+    sides = np.minimum(np.ceil(3 * box[2:].max()), size)
+    corner = np.clip(box[:2] + (box[2:] - sides) / 2, 0, size - sides)
+    left, top, width, height = map(int, (*corner, *sides))
+    return Window(left, top, width, height, _OWN_LOOK)
+
+
+def _in_view(boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    boxes = boxes[np.isfinite(boxes).all(1) & (boxes[:, 2:] > 0).all(1)]
+    return boxes[((boxes[:, :2] < shape[1::-1]) & (boxes[:, :2] + boxes[:, 2:] > 0)).all(1)]
+
+
+def _same(first: np.ndarray, second: np.ndarray, within: float = _SAME) -> np.ndarray:
+    """Tell for each pair of boxes whether their centres are near, for the larger one's size."""
+    centres = [boxes[:, :2] + boxes[:, 2:4] / 2 for boxes in (first, second)]
+    offsets = (centres[0][:, None] - centres[1]) / np.maximum(first[:, None, 2:4], second[:, 2:4])
+    return (offsets**2).sum(2) < within**2
+
+
+def _distinct(heads: np.ndarray) -> np.ndarray:
+    """Keep the best of the rows that show one head, and sort them by falling score."""
+    heads = heads[np.argsort(-heads[:, 4], kind="stable")]
+    same = _same(heads, heads)
+    kept = np.zeros(len(heads), bool)
+    for index in range(len(heads)):
+        kept[index] = not (same[index] & kept).any()
+    return heads[kept]

@@ -1,0 +1,54 @@
+"""One run of the network, on the whole frame or on a part of it, turned upright."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from saliency_ros.base.resize import resized
+from saliency_ros.maps import network
+from saliency_ros.maps.heads import find_heads
+from saliency_ros.parameters.settings import Settings
+
+_CLOCKWISE = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+class Window(NamedTuple):
+    """A part of the frame in pixels, and the (height, width) at which the network sees it."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    seen_at: tuple[int, int]
+
+
+def whole(shape: tuple[int, ...]) -> Window:
+    """Return the window of the overview."""
+    return Window(0, 0, shape[1], shape[0], network.input_shape(shape))
+
+
+def look_through(
+    window: Window, bgr: np.ndarray, roll: float, settings: Settings
+) -> network.Logits:
+    """Return the network's answer in the frame's own orientation.
+
+    The image is turned by the nearest quarter turn, which loses no pixel.
+    """
+    part = bgr[window.top : window.top + window.height, window.left : window.left + window.width]
+    image = resized(part, window.seen_at)
+    turns = round(roll / (math.pi / 2)) % 4
+    if turns:
+        image = cv2.rotate(image, _CLOCKWISE[turns])
+    logits = network.run(image, settings.learned.model, settings.threads)
+    return network.Logits(*(np.ascontiguousarray(np.rot90(grid, turns)) for grid in logits))
+
+
+def heads_in(window: Window, logits: network.Logits, least: float) -> np.ndarray:
+    """Return left, top, width and height in the frame's pixels, and a score of `least` or more."""
+    heads = find_heads(logits, least)
+    rows, columns = logits.heads.shape
+    heads[:, :4] *= (window.width / columns, window.height / rows) * 2
+    heads[:, :2] += window.left, window.top
+    return heads
