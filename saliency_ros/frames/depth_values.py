@@ -39,18 +39,23 @@ def in_metres(depth: np.ndarray, scale: float) -> np.ndarray:
     unit = scale or (0.001 if whole_numbers else 1.0)
     with np.errstate(over="ignore", invalid="ignore"):
         metres = np.multiply(depth, unit, dtype=np.float32)
-        read = (depth > 0) & (depth != _SATURATED) & np.isfinite(metres)
-        if not whole_numbers:
-            read &= np.abs(metres - _SATURATED / 1000) > 1e-3  # the mark, converted with the rest
-        plausible = read & (metres >= NEAREST) & (metres <= FARTHEST)
+        plausible = (metres >= NEAREST) & (metres <= FARTHEST) & (depth != _SATURATED)
         convincing = plausible & (metres < _FAR_SCENE) if whole_numbers and not scale else plausible
-    if np.count_nonzero(convincing) < _FEW * np.count_nonzero(read):
-        raise InputError(
-            f"depth puts the scene {np.median(metres[read]):.4g} m away, at {unit:g} m for each "
-            "unit: give the true unit as depth.scale, such as 0.001 for millimetres"
-        )
-    metres[~plausible] = 0
-    return metres
+        # The first test spares the usual image the work of the second.
+        if (count := np.count_nonzero(convincing)) < _FEW * depth.size:
+            read = metres[_is_reading(depth)]
+            if count < _FEW * len(read):
+                raise InputError(
+                    f"depth puts the scene {np.median(read):.4g} m away, at {unit:g} m for each "
+                    "unit: give the true unit as depth.scale, such as 0.001 for millimetres"
+                )
+    return np.where(plausible, metres, np.float32(0))
+
+
+def _is_reading(depth: np.ndarray) -> np.ndarray:
+    """A driver that turns millimetres into metres may turn its mark for no reading with them."""
+    marked = (depth == _SATURATED) | (np.abs(depth - _SATURATED / 1000) < 1e-3)
+    return np.isfinite(depth) & (depth > 0) & ~marked
 
 
 def settle_depth(frame: Frame, scale: float) -> None:

@@ -1,11 +1,17 @@
 """What tf says about a frame: its optical frame, its pose, and which way is up in it."""
 
+import math
+
+import numpy as np
+
 from saliency_ros.base.errors import InputError
 from saliency_ros.frames.frame import Frame
 from saliency_ros.geometry.optical_frames import OpticalFrames, is_bare_link
 from saliency_ros.geometry.rotations import roll_of
 from saliency_ros.geometry.transforms import TransformTree
 from saliency_ros.parameters.settings import Settings
+
+_CEILING = math.sin(math.radians(60))  # a robot hardly ever starts by looking further up
 
 
 class Locator:
@@ -37,7 +43,7 @@ class Locator:
 
     def _restart(self, frames: tuple[str, str]) -> None:
         self._frames = frames  # the optical one and the fixed one
-        self._bare_link: bool | None = None  # decided by the first pose, since the head may move
+        self._first_pose: np.ndarray | None = None  # shows the frames' conventions
         self._roll: float | None = None  # outlasts a gap in tf, and a look straight down
 
     def _add_pose(self, frame: Frame, settings: Settings) -> None:
@@ -49,9 +55,9 @@ class Locator:
                 f"so vision takes over: {error}"
             )
             return
-        if self._bare_link is None:
-            self._bare_link = is_bare_link(frame.frame_id, pose)
-        if self._bare_link and not settings.camera.frame:
+        if self._first_pose is None:
+            self._first_pose = pose
+        if is_bare_link(frame.frame_id, self._first_pose) and not settings.camera.frame:
             frame.notes["camera.frame"] = (
                 f"'{frame.frame_id:.60}' seems to be a body frame, since its z is up, so its pose "
                 "is not used: give it an optical child in tf, or name the optical frame with "
@@ -59,5 +65,7 @@ class Locator:
             )
             return
         frame.pose = pose
-        if (roll := roll_of(pose)) is not None:
+        # Visual odometry may take the first optical frame as the fixed one, whose z is not up.
+        z_is_up = self._first_pose[2, 2] < _CEILING
+        if z_is_up and (roll := roll_of(pose)) is not None:
             self._roll = roll

@@ -51,20 +51,19 @@ class Camera:
         return self.height, self.width
 
     @cached_property
-    def lens(self) -> tuple[np.ndarray, np.ndarray, bool]:
-        """The intrinsics, the distortion and `fisheye`, as kernels take them."""
+    def _lens(self) -> tuple[np.ndarray, np.ndarray, bool]:
         return np.array(self.intrinsics, float), np.array(self.distortion, float), self.fisheye
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """Return unit rays (N, 3) for pixels (N, 2) or (2,)."""
         rays = np.empty((pixels.size // 2, 3))
-        unproject(contiguous(pixels, float).reshape(-1, 2), *self.lens, rays)
+        unproject(contiguous(pixels, float).reshape(-1, 2), *self._lens, rays)
         return rays
 
     def pixels(self, rays: np.ndarray) -> np.ndarray:
         """Return pixels (N, 2) for rays (N, 3) or (3,); they mean little far out of view."""
         pixels = np.empty((rays.size // 3, 2))
-        project(contiguous(rays, float).reshape(-1, 3), *self.lens, pixels)
+        project(contiguous(rays, float).reshape(-1, 3), *self._lens, pixels)
         return pixels
 
     def resized(self, shape: tuple[int, ...]) -> "Camera":

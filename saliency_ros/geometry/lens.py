@@ -27,26 +27,18 @@ def _distort(x: float, y: float, d: np.ndarray, fisheye: bool) -> tuple[float, f
     return cos_x * u / depth, (cos_y * v - sin_x * sin_y * u) / depth
 
 
-@helper
-def pixel_of(
-    x: float, y: float, z: float, intrinsics: np.ndarray, d: np.ndarray, fisheye: bool
-) -> tuple[float, float]:
-    """Return the pixel of one point, for other kernels."""
-    aside = np.sqrt(x * x + y * y) + 1e-12
-    scale = np.arctan2(aside, z) / aside if fisheye else 1 / max(z, 1e-3 * aside)
-    u, v = _distort(x * scale, y * scale, d, fisheye)
-    return intrinsics[0] * u + intrinsics[2], intrinsics[1] * v + intrinsics[3]
-
-
 @kernel
 def project(
     rays: np.ndarray, intrinsics: np.ndarray, d: np.ndarray, fisheye: bool, pixels: np.ndarray
 ) -> None:
     """Fill in the pixels (N, 2) of rays (N, 3)."""
     for i in range(len(rays)):
-        u, v = pixel_of(rays[i, 0], rays[i, 1], rays[i, 2], intrinsics, d, fisheye)
-        pixels[i, 0] = u
-        pixels[i, 1] = v
+        x, y, z = rays[i, 0], rays[i, 1], rays[i, 2]
+        aside = np.sqrt(x * x + y * y) + 1e-12
+        scale = np.arctan2(aside, z) / aside if fisheye else 1 / max(z, 1e-3 * aside)
+        u, v = _distort(x * scale, y * scale, d, fisheye)
+        pixels[i, 0] = intrinsics[0] * u + intrinsics[2]
+        pixels[i, 1] = intrinsics[1] * v + intrinsics[3]
 
 
 @kernel

@@ -4,25 +4,27 @@ import math
 
 import numpy as np
 
-from saliency_ros.base.jit import kernel
+from saliency_ros.base.jit import contiguous, kernel
 from saliency_ros.geometry.camera import Camera
-from saliency_ros.geometry.lens import pixel_of
 
 _NEAR = 0.4  # metres from which things at the view's edge get depth despite their parallax
 _MAX_MARGIN = 0.25  # of the view's side, that is read around it for that
-_SPACING = 1.4  # pixels between the readings that are moved; each covers 2×2, so no cracks open
+_SPACING = 1.5  # pixels between the readings that are moved; each covers 2×2, so no cracks open
 _SAME_RAY = math.cos(math.radians(1))
 
 
 class Reprojection:
-    """What depends only on the two cameras is worked out once. Each image then takes two steps."""
+    """What depends only on the two cameras is worked out once. Each image then takes two steps.
+
+    A reading lands where its ray would at infinity, plus a parallax that falls with 1/depth. That
+    is exact for a pinhole, and for other lenses at a depth of 1 m.
+    """
 
     def __init__(self, source: Camera, target: Camera, pose: np.ndarray) -> None:
         """`pose` is 4×4, from the source's optical frame to the target's."""
-        self._target = target
-        self._offset = pose[:3, 3].copy()
-        self._same_origin = not self._offset.any()
-        rays = target.rays(self._lattice())
+        offset = pose[:3, 3]
+        lattice = _lattice(target, float(np.linalg.norm(offset)))
+        rays = target.rays(lattice)
         source_rays = rays @ pose[:3, :3]
         pixels = source.pixels(source_rays)
         columns, rows = np.floor(pixels + 0.5).T
@@ -30,14 +32,22 @@ class Reprojection:
         # Far out of view a lens model can fold back into the image.
         seen[seen] = (source.rays(pixels[seen]) * source_rays[seen]).sum(1) > _SAME_RAY
         seen &= source_rays[:, 2] > 0
-        self._places = np.flatnonzero(seen)
+        directions = rays[seen] / source_rays[seen, 2:]  # to the points that the source has at 1 m
+        at_infinity = target.pixels(directions)
+        at_one_metre = directions + offset
+        parallax = (target.pixels(at_one_metre) - at_infinity) * at_one_metre[:, 2:]
+
+        self._shape = target.shape
         self._sources = (rows * source.width + columns)[seen].astype(np.intp)
-        self._directions = rays[seen] / source_rays[seen, 2:]  # to the points at a depth of 1
+        self._places = None if offset.any() else np.flatnonzero(seen)  # without any parallax
+        self._forward = directions[:, 2].astype(np.float32)
+        self._ahead = np.float32(offset[2])
+        self._paths = contiguous(np.hstack([at_infinity, parallax]), np.float32)
 
     @property
     def overlaps(self) -> bool:
         """Whether the two cameras see anything in common."""
-        return len(self._places) > 0
+        return len(self._sources) > 0
 
     def readings(self, depth: np.ndarray) -> np.ndarray:
         """Pick from the source's image the few values that `redrawn` needs."""
@@ -45,56 +55,51 @@ class Reprojection:
 
     def redrawn(self, metres: np.ndarray) -> np.ndarray:
         """Return the target's image of those readings in float32 metres. 0 means no reading."""
-        image = np.zeros(self._target.shape, np.float32)
-        if self._same_origin:
-            image.ravel()[self._places] = metres * self._directions[:, 2]
+        image = np.zeros(self._shape, np.float32)
+        depths = metres * self._forward
+        if self._places is None:
+            _draw_nearest(depths, self._ahead, self._paths, image)
         else:
-            _draw_nearest(metres, self._directions, self._offset, *self._target.lens, image)
+            image.ravel()[self._places] = depths
         return image
-
-    def _lattice(self) -> np.ndarray:
-        """Return the target's pixels (N, 2) along whose rays the source is read."""
-        spacing = 1 if self._same_origin else _SPACING
-        parallax = max(self._target.intrinsics[:2]) * np.linalg.norm(self._offset) / _NEAR
-        axes = []
-        for side in (self._target.width, self._target.height):
-            margin = min(parallax, _MAX_MARGIN * side)
-            axes.append(np.arange(-margin, side + margin, spacing))
-        return np.dstack(np.meshgrid(*axes)).reshape(-1, 2)
 
 
 def warm_up_reprojection() -> None:
     """Compile or load the kernel."""
-    camera = Camera.from_fov(2, 2, 1.0)
-    nothing = np.zeros(0, np.float32)
-    image = np.zeros(camera.shape, np.float32)
-    _draw_nearest(nothing, np.zeros((0, 3)), np.zeros(3), *camera.lens, image)
+    empty = np.zeros((1, 4), np.float32)
+    _draw_nearest(np.zeros(1, np.float32), np.float32(0), empty, empty)
+
+
+def _lattice(target: Camera, baseline: float) -> np.ndarray:
+    """Return the target's pixels (N, 2) along whose rays the source is read."""
+    parallax = max(target.intrinsics[:2]) * baseline / _NEAR
+    axes = []
+    for side in (target.width, target.height):
+        margin = min(parallax, _MAX_MARGIN * side)
+        axes.append(np.arange(-margin, side + margin, _SPACING if baseline else 1))
+    return np.dstack(np.meshgrid(*axes)).reshape(-1, 2)
 
 
 @kernel
 def _draw_nearest(
-    metres: np.ndarray,
-    directions: np.ndarray,
-    offset: np.ndarray,
-    intrinsics: np.ndarray,
-    d: np.ndarray,
-    fisheye: bool,
-    image: np.ndarray,
+    depths: np.ndarray, ahead: np.float32, paths: np.ndarray, image: np.ndarray
 ) -> None:
-    """Draw each point on the four pixels around it in a zeroed image. The nearest hides others."""
+    """Draw each reading on the four pixels around it in a zeroed image. The nearest hides others.
+
+    The source lies `ahead` of the target. A path is the pixel at infinity, and then the parallax.
+    """
     height, width = image.shape
-    for i in range(len(metres)):
-        x = directions[i, 0] * metres[i] + offset[0]
-        y = directions[i, 1] * metres[i] + offset[1]
-        z = directions[i, 2] * metres[i] + offset[2]
-        if metres[i] <= 0 or z <= 0:
+    for i in range(len(depths)):
+        depth = depths[i] + ahead
+        if depths[i] <= 0 or depth <= 0:
             continue
-        u, v = pixel_of(x, y, z, intrinsics, d, fisheye)
+        u = paths[i, 0] + paths[i, 2] / depth
+        v = paths[i, 1] + paths[i, 3] / depth
         if not (-1 < u < width and -1 < v < height):
             continue
         right = int(u + 1)
         bottom = int(v + 1)
-        for row in range(max(bottom - 1, 0), min(bottom + 1, height)):
-            for column in range(max(right - 1, 0), min(right + 1, width)):
-                if image[row, column] == 0 or z < image[row, column]:
-                    image[row, column] = z
+        for row in (max(bottom - 1, 0), min(bottom, height - 1)):
+            for column in (max(right - 1, 0), min(right, width - 1)):
+                drawn = image[row, column]
+                image[row, column] = min(drawn, depth) if drawn else depth
