@@ -58,12 +58,14 @@ def point_stamped(point, stamp=0, frame_id="eye"):
     return stamped(SimpleNamespace(point=fields("xyz", point)), stamp, frame_id)
 
 
-def detection(x, y, width, height, *scores, theta=0.0, layout="humble"):
+def detection(x, y, width, height, *scores, classes=(), theta=0.0, layout="humble"):
     """`layout` is "humble" and later, "galactic", or "noetic", which Foxy shares."""
     centre = SimpleNamespace(x=x, y=y, theta=theta)
     if layout == "humble":
         centre = SimpleNamespace(position=fields("xy", (x, y)), theta=theta)
     results = [SimpleNamespace(score=score) for score in scores]
+    for result, name in zip(results, classes, strict=False):
+        setattr(result, "id" if layout == "noetic" else "class_id", name)
     if layout != "noetic":
         results = [SimpleNamespace(hypothesis=result) for result in results]
     box = SimpleNamespace(center=centre, size_x=width, size_y=height)

@@ -134,12 +134,16 @@ def write_bag(
     return make.write(path, records, kind, compression)
 
 
-def write_video(path, frames, codec="libx264", times=None, container=None, audio=0, **options):
+def write_video(
+    path, frames, codec="libx264", times=None, container=None, audio=0, pixel_aspect=None, **options
+):
     """`times` are milliseconds, 40 apart by default, and `audio` is seconds of silence."""
     with av.open(str(path), "w", container, container_options=options) as file:
         stream = file.add_stream(codec, rate=25, options={"g": "5", "crf": "12", "b": "2M"})
         stream.height, stream.width = frames[0].shape[:2]
         stream.pix_fmt = {"mjpeg": "yuvj420p", "gif": "rgb8"}.get(codec, "yuv420p")
+        if pixel_aspect:
+            stream.codec_context.sample_aspect_ratio = pixel_aspect
         if times:
             stream.codec_context.time_base = Fraction(1, 1000)
         sound = file.add_stream("aac", rate=8000, layout="mono") if audio else None

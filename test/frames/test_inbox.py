@@ -1,5 +1,7 @@
 """Pairing a camera's images with what comes beside them."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from messages import compressed_depth, detection, detection_array, point_stamped, tf_message
@@ -7,7 +9,7 @@ from scenes import camera_info, discs, packed, stamped
 
 from saliency_ros import InputError
 from saliency_ros.frames import depth_pairing
-from saliency_ros.frames.frame import Frame
+from saliency_ros.frames.frame import Follow, Frame, Reach
 from saliency_ros.frames.inbox import Inbox
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.parameters.settings import Settings
@@ -206,3 +208,17 @@ def test_another_cameras_detections_are_refused_by_name_whichever_header_says_so
     for message in (detection_array(frame_id="rear"), inner):
         steering, notes = steered_by(message)
         assert not steering and "'rear'" in notes["detections"]
+
+
+def test_each_follow_comes_out_in_order_and_of_the_reach_only_the_last():
+    inbox = Inbox()
+    for number in (5, 0):
+        inbox.add_follow(SimpleNamespace(data=number))
+        inbox.add_reach(SimpleNamespace(data=[number, 1, 1, 1]))
+    assert list(inbox.steering(frame_of(inbox))) == [Reach(0, 1, 1, 1), Follow(5), Follow(0)]
+
+
+@pytest.mark.parametrize("data", [[], [1] * 5, [1, 1, np.nan, 1], [90, 90, 30, 30]])
+def test_a_reach_that_is_not_four_angles_is_refused(data):
+    with pytest.raises(InputError, match="reach"):
+        Inbox().add_reach(SimpleNamespace(data=data))

@@ -108,3 +108,12 @@ def test_yaw_is_positive_left_and_pitch_positive_down():
     yaw, pitch = yaw_pitch(Camera.from_fov(640, 480, 1.0).rays(np.array([0, 479]))[0])
     assert yaw == pytest.approx(0.5, abs=0.002)
     assert pitch > 0.3
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [(None,) * 4, 5, "abcd", ("a",) * 4, (500, 500, (1, 2), 3), {}, (1j,) * 4, (10**400,) * 4],
+)
+def test_intrinsics_that_are_not_four_numbers_are_refused(junk):
+    with pytest.raises(InputError, match="intrinsics must be"):
+        Camera.from_intrinsics((480, 640), junk)

@@ -70,6 +70,19 @@ def test_motion_is_carried_for_50_ms_and_then_the_link_is_called_late():
     assert tree.lookup("odom", "base", 0)[0, 3] == 100
 
 
+@pytest.mark.parametrize("rate", [5, 10, 20, 50])
+def test_every_frame_of_a_fast_camera_has_a_pose_until_a_slow_link_stops(rate):
+    period = 1000 // rate
+    random = np.random.RandomState(rate)
+    sent = [n * period + random.randint(period // 10) for n in range(3 * rate)]
+    tree = walk(TransformTree(), sent[:3])
+    for ms in range(3 * period, 3000, 11):
+        walk(tree, [time for time in sent if ms - period - 40 <= time <= ms - 20])
+        assert x_at(tree, ms) == pytest.approx(ms)
+    with pytest.raises(InputError, match="late"):
+        x_at(tree, sent[-1] + 3 * period)
+
+
 @pytest.mark.parametrize("times", [range(101), (99, 100)])
 def test_extrapolation_does_not_magnify_noise(times):
     tree = walk(TransformTree(), times, lambda ms: (-1) ** ms)

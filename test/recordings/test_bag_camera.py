@@ -1,6 +1,7 @@
 """What a bag holds beside a camera's frames: depth, transforms and steering."""
 
 import csv
+from contextlib import ExitStack
 
 import cv2
 import numpy as np
@@ -8,7 +9,10 @@ import pytest
 from recording_files import START, Messages, numbered, read, stamps, standard
 
 from saliency_ros import InputError
-from saliency_ros.frames.frame import Bias, Detections, Request
+from saliency_ros.frames.frame import Bias, Detections, Follow, Hint, Reach, Request
+from saliency_ros.parameters.settings import Settings
+from saliency_ros.recordings.bag_topics import Wanted
+from saliency_ros.recordings.sources import open_source
 
 FRAMES, STAMPS, MS = numbered(30), stamps(30), 10**6
 KINDS = ["mcap", "sqlite3", "ros1"]
@@ -107,6 +111,37 @@ def test_depth_and_tf_are_read_only_on_request_and_named_when_absent(tmp_path):
         read(bag, depth="/range")
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_depth_of_another_lens_is_aligned_by_its_own_calibration_and_static_tf(tmp_path, kind):
+    make = MAKERS[kind == "ros1"]
+    ramp = np.tile(np.arange(1000, 1128, dtype=np.uint16), (48, 1))
+    depth, depth_info = make.image(START, ramp, "16UC1"), make.info(START, ramp.shape, 50)
+    depth.header.frame_id = depth_info.header.frame_id = "infrared"
+    records = [
+        *camera(make, count=1),
+        ("/cam/camera_info", START, make.info(START, FRAMES[0].shape, 50)),
+        ("/cam/depth/image_rect_raw", START, depth),
+        ("/cam/depth/camera_info", STAMPS[20], depth_info),
+        ("/tf_static", STAMPS[20], transform(make, 0, "eye", "infrared", 0.1)),
+    ]
+    (frame,), _ = read(write(make, tmp_path, records, kind), depth="/cam/depth/image_rect_raw")
+    # A lens that is 0.1 m to the right sees what is 1 m ahead 5 pixels left of its centre.
+    assert frame.depth[60, 80] == pytest.approx(1.059, abs=0.0015) and not frame.notes
+
+
+def test_the_calibration_and_tf_may_be_on_topics_that_are_named(tmp_path):
+    make = standard()
+    info = ("/lens", START, make.info(START, FRAMES[0].shape, 50))
+    bag = write(make, tmp_path, [*camera(make, count=2), info, *walk(make, space="/robot")])
+    named = {"info": "/lens", "tf": "/robot/tf", "tf_static": "/robot/tf_static"}
+    wanted = Wanted(settings=Settings(fixed_frame="odom"), **named)
+    with ExitStack() as stack:
+        frames = [item.load() for item in open_source(bag, stack, wanted).items]
+        with pytest.raises(InputError, match="no TFMessage on /tf; it has them on /robot/tf, "):
+            open_source(bag, stack, wanted._replace(tf="/tf"))
+    assert frames[0].camera.intrinsics[0] == 50 and on_the_walk(frames)
+
+
 def test_the_command_takes_depth_and_fixed_frame(saliency, tmp_path):
     make, out = standard(), tmp_path / "out"
     bag = write(make, tmp_path, camera(make, count=5) + depths(make)[:1] + walk(make))
@@ -130,6 +165,24 @@ def test_a_request_acts_on_the_first_frame_recorded_after_it(tmp_path, kind):
     assert [len(frame.steering) for frame in frames] == [0, 0, 0, 1, 0, 0, 0, 0]
     assert frames[3].steering[0].point.tolist() == [0.5, 0, 1]
     assert "skipped 2 on /saliency/look_at" in problems and "finite" in problems
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_follow_hint_and_reach_act_on_the_next_frame_too(tmp_path, kind):
+    make = MAKERS[kind == "ros1"]
+    layout = make.new("std_msgs/MultiArrayLayout", [], 0)
+    sent = [
+        ("follow", make.new("std_msgs/UInt32", 7)),
+        ("hint", request(make, 0, 0.5)),
+        ("reach", make.new("std_msgs/Float32MultiArray", layout, np.float32([1, 2, 0.5, 0.25]))),
+        ("reach", make.new("std_msgs/Float32MultiArray", layout, np.float32([1, 2]))),
+    ]
+    records = [(f"/saliency/{name}", STAMPS[n] + MS, each) for n, (name, each) in enumerate(sent)]
+    frames, problems = read(write(make, tmp_path, camera(make, count=5) + records, kind))
+    [], [follow], [hint], [reach], [] = (frame.steering for frame in frames)
+    assert follow == Follow(7) and reach == Reach(1, 2, 0.5, 0.25)
+    assert isinstance(hint, Hint) and hint.direction.tolist() == [0.5, 0, 1]
+    assert "skipped 1 on /saliency/reach" in problems
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,10 @@ import av
 import numpy as np
 import pytest
 from recording_files import Messages, numbered, numbers, read, spoil, stamps, write_video
+from scenes import discs
 
 from saliency_ros import InputError
+from saliency_ros.base.resize import resized
 
 FRAMES, ALL = numbered(40, sigma=6), list(range(40))
 SLOWING = [40 * n if n < 20 else 200 * n - 3200 for n in ALL]
@@ -56,6 +58,18 @@ def test_a_phones_video_is_turned_upright(tmp_path):
     (tmp_path / "a.mp4").write_bytes(data[:matrix] + clockwise + data[matrix + 20 :])
     bgr = read(tmp_path / "a.mp4")[0][0].bgr
     assert bgr.shape == (64, 48, 3) and bgr[8, 40, 0] > 200
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+@pytest.mark.parametrize("aspect", [Fraction(4, 3), Fraction(3, 4), Fraction(2)])
+def test_pixels_that_are_not_square_are_made_so(tmp_path, name, aspect):
+    shown = discs((200, 60, (255, 255, 255)), background=np.zeros((240, 320, 3), "u1"), radius=40)
+    stored = resized(shown, (240, int(320 / aspect) // 2 * 2))
+    frames, problems = read(write_video(tmp_path / name, [stored] * 3, pixel_aspect=aspect))
+    disc = np.argwhere(frames[0].bgr[..., 1] > 128)
+    assert frames[0].bgr.shape[:2] == pytest.approx((240, 320), abs=1) and not problems
+    assert disc.mean(0) == pytest.approx((60, 200), abs=1)
+    assert np.ptp(disc, axis=0) == pytest.approx((80, 80), abs=3)
 
 
 def test_a_lossless_thermal_video_keeps_its_16_bits(tmp_path):
