@@ -25,8 +25,15 @@ def settings_from(args: argparse.Namespace, defaults: Settings) -> Settings:
         if not mark:
             raise InputError(f"-p takes NAME:=VALUE, not '{override}'")
         if not belongs_to_ros(name):
-            values[name] = scalar(value)
+            values[name] = _typed(value)
     return updated(defaults, values)
+
+
+def _typed(text: str) -> object:
+    """Brackets make a list, as they do in ROS's own -p."""
+    if text.startswith("[") and text.endswith("]"):
+        return [scalar(item.strip().strip("'\"")) for item in text[1:-1].split(",")]
+    return scalar(text)
 
 
 def warn(text: str) -> None:
