@@ -54,10 +54,18 @@ def main(args: argparse.Namespace) -> int:
         print(f"{len(streams)} clips scored: see {args.out}")
         return 0
     datasets, are_clips = open_datasets(args.dataset, args.held_out)
-    if are_clips or datasets[0].scores_maps:
-        _score_maps(args, datasets, are_clips, folder)
-    if not are_clips and (heads := _score_heads(datasets[0], args.every, node)):
-        _report_attention({datasets[0].name: heads}, folder)
+    scores_maps = are_clips or datasets[0].scores_maps
+    try:
+        if scores_maps:
+            _score_maps(args, datasets, are_clips, folder)
+        if not are_clips and (heads := _score_heads(datasets[0], args.every, node)):
+            _report_attention({datasets[0].name: heads}, folder)
+        elif not scores_maps:
+            raise InputError(f"none of the chosen images of {args.dataset} has heads to score")
+    finally:
+        for dataset in datasets:
+            for note in dataset.notes():
+                warn(note)
     return 0
 
 
@@ -105,6 +113,8 @@ def _score_streams(args: argparse.Namespace, settings: Settings) -> dict[str, di
             if single:
                 raise
             warn(f"skipped {path.name}: {error}")
+    if not figures and tables != {None}:
+        raise InputError(f"none of the labelled clips in {args.dataset} could be scored")
     return figures
 
 
@@ -120,10 +130,11 @@ def _score_recording(path: Path, settings: Settings, fps: float | None) -> dict[
 
 def _score_heads(dataset: Dataset, every: int, settings: Settings) -> dict[str, float]:
     def photos() -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        paths = [path for path in dataset.images[::every] if len(dataset.heads(path))]
+        paths = [path for path in dataset.images[::every] if dataset.has_heads(path)]
         for path in tqdm(paths, "heads", unit="image", leave=False, disable=not paths):
             try:
-                yield read_photo(path), dataset.heads(path)
+                if len(boxes := dataset.heads(path)):
+                    yield read_photo(path), boxes
             except InputError as error:
                 warn(f"skipped {path.name}: {error}")
 
@@ -166,9 +177,6 @@ def _score_maps(
         outcome = score_clips(datasets[:: args.every], entries, attention, args.fps or _CLIP_RATE)
     else:
         outcome = score_photos(datasets[0], entries, args.every, args.halve_objects)
-    for dataset in datasets:
-        for note in dataset.notes():
-            warn(note)
     for name, reason in outcome.skipped:
         warn(f"skipped {name}: {reason}")
     if not outcome.scored:

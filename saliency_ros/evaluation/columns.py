@@ -5,17 +5,23 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from saliency_ros.base.errors import InputError
 
+_NO_VALUE = ("", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+
 
 def read_rows(
-    path: Path, numbers: Sequence[str], key: str = "", optional: str = ""
+    path: Path, numbers: Sequence[str], key: str = "", optional: str = "", gaps: bool = False
 ) -> Iterator[tuple[str, list[float]]]:
-    """Yield each row's text in `key`, and its `numbers`. An `optional` one is 1 where absent."""
+    """Yield each row's text in `key`, and its `numbers`. An `optional` one is 1 where absent.
+
+    With `gaps`, a cell that has no value is NaN. Otherwise it is an error.
+    """
     try:
         lines = path.read_text("utf-8-sig").splitlines()
     except UnicodeDecodeError:
@@ -31,23 +37,34 @@ def read_rows(
             values = dict(zip(columns, cells, strict=False))
             values[optional] = values.get(optional) or "1"
             try:
-                found = [float(values[name].replace(",", ".")) for name in numbers]
-                if any(cells[len(columns) :]) or not math.isfinite(sum(found)):
-                    raise ValueError
-                yield values[key] if key else "", found
-            except (KeyError, ValueError):
-                raise InputError(f"{path}, line {number}: {row} does not fit {columns}") from None
+                if any(cells[len(columns) :]):
+                    raise ValueError(f"it has more cells than the header's {len(columns)}")
+                if key and not values.get(key):
+                    raise ValueError(f"it has no {key}")
+                found = [_number(name, values.get(name, ""), gaps) for name in numbers]
+            except ValueError as error:
+                raise InputError(f"{path}, line {number}: {error}") from None
+            yield values[key] if key else "", found
     if not columns:
         listed = f"{', '.join(needed[:-1])} and {needed[-1]}"
         raise InputError(f"{path} needs a header line with the columns {listed}")
 
 
+def _number(column: str, cell: str, gaps: bool) -> float:
+    if gaps and cell.lower() in _NO_VALUE:
+        return math.nan
+    with suppress(ValueError):
+        if math.isfinite(value := float(cell.replace(",", "."))):
+            return value
+    raise ValueError(f"{column} must be a number, not {cell!r:.40}")
+
+
 def by_image(
-    path: Path, numbers: Sequence[str], optional: str = ""
+    path: Path, numbers: Sequence[str], optional: str = "", gaps: bool = False
 ) -> dict[str, list[list[float]]]:
     """Group a table's rows by their column `image`."""
     rows = defaultdict(list)
-    for image, values in read_rows(path, numbers, "image", optional):
+    for image, values in read_rows(path, numbers, "image", optional, gaps):
         rows[image].append(values)
     return rows
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.resize import reduced
-from saliency_ros.evaluation.columns import by_image
+from saliency_ros.evaluation.image_tables import read_fixations, read_heads
 from saliency_ros.evaluation.splits import split_of
 from saliency_ros.recordings.photos import natural_order, photos_in, read_photo, read_values
 
@@ -51,38 +51,29 @@ class Dataset:
         if not self.images:
             raise InputError(f"{folder / 'images'} holds no images")
         self._masks = ByStem(folder / "masks", "mask") if (folder / "masks").is_dir() else None
-        table = folder / "fixations.csv"
-        self._fixations = _read_fixations(table) if table.is_file() else None
-        boxes = folder / "heads.csv"
-        self._heads = by_image(boxes, ("x", "y", "width", "height")) if boxes.is_file() else {}
+        self._fixations = read_fixations(folder / "fixations.csv", self.images)
+        self._heads = read_heads(folder / "heads.csv", self.images)
         self.scores_maps = self._masks is not None or self._fixations is not None
         if not self.scores_maps and not self._heads:
             raise InputError(
                 f"{folder} has neither masks/ nor fixations.csv nor heads.csv beside images/"
             )
-        self._names = {name for path in self.images for name in (path.name, path.stem)}
         self.images = [p for p in self.images if not held_out or split_of(p.name) == "test"]
-        self._fractions = _are_fractions(self._fixations or {})
-        self._on_image: dict[str, np.ndarray] = {}  # for each fixation of each image loaded
+        if not self.images:
+            raise InputError(f"none of the images in {folder} is held out")
 
     def notes(self) -> list[str]:
-        """Say what was assumed about the fixations, and which were left out so far."""
-        notes = []
-        if self._fractions:
-            notes.append("x and y lie in 0 to 1: taken as fractions of the image from its top left")
-        if partly := [name for name, kept in self._on_image.items() if not kept.all()]:
-            kept = np.concatenate(list(self._on_image.values()))
-            notes.append(
-                f"{(~kept).sum()} of {len(kept)} fixations lie outside their image, first in "
-                f"{partly[0]}, and were left out; x and y must be pixels of the saved image"
-            )
-        if unknown := [name for name in self._fixations or {} if name not in self._names]:
-            notes.append(f"{len(unknown)} of its images are not in images/, such as {unknown[0]}")
-        return [f"{self.name}/fixations.csv: {note}" for note in notes]
+        """Say what was assumed about the tables, and what was left out so far."""
+        tables = [table for table in (self._fixations, self._heads) if table]
+        return [f"{self.name}/{table.name}: {note}" for table in tables for note in table.notes()]
+
+    def has_heads(self, path: Path) -> bool:
+        """Tell whether heads are labelled in one of `images`."""
+        return self._heads is not None and path in self._heads
 
     def heads(self, path: Path) -> np.ndarray:
         """Return the boxes (left, top, width, height) of the heads in one of `images`."""
-        return np.array(self._heads.get(path.name) or self._heads.get(path.stem, [])).reshape(-1, 4)
+        return self._heads.rows(path, read_photo(path).shape) if self._heads else np.empty((0, 4))
 
     def load(self, path: Path) -> Sample:
         """Read one of `images`, or raise InputError with the reason why it cannot be scored."""
@@ -95,11 +86,7 @@ class Dataset:
             if not mask.any():
                 raise InputError("its mask is empty")
             return Sample(path.name, bgr, mask)
-        known = self._fixations or {}
-        points = np.array(known.get(path.name) or known.get(path.stem, [])).reshape(-1, 2)
-        points = points * bgr.shape[1::-1] if self._fractions else points
-        self._on_image[path.name] = ((points >= 0) & (points <= bgr.shape[1::-1])).all(1)
-        points = points[self._on_image[path.name]]
+        points = self._fixations.rows(path, bgr.shape) if self._fixations else np.empty((0, 2))
         if not len(points):
             raise InputError("it has no fixations that lie on it")
         small = reduced(bgr, NSS_SIDE)
@@ -138,15 +125,3 @@ def halved(sample: Sample, side: int) -> Sample:
     y, x = (int(np.median(indices)) for indices in np.nonzero(sample.mask))
     kept = (np.s_[:, x:], np.s_[:, : x + 1], np.s_[y:, :], np.s_[: y + 1, :])[side % 4]
     return Sample(sample.name, sample.bgr[kept].copy(), sample.mask[kept].copy())
-
-
-def _are_fractions(fixations: dict[str, list[tuple[float, float]]]) -> bool:
-    """Eye trackers write a glance past the edge as a little over 1, and a lost eye as 0 or less."""
-    farthest = [max(point) for points in fixations.values() for point in points if max(point) > 0]
-    return bool(farthest) and bool(np.percentile(farthest, 90) < 2)
-
-
-def _read_fixations(path: Path) -> dict[str, list[tuple[float, float]]]:
-    """Read the columns image, x, y. A row of `order` 0 is the starting point, not a choice."""
-    rows = by_image(path, ("x", "y", "order"), optional="order")
-    return {name: [(x, y) for x, y, order in found if order] for name, found in rows.items()}

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from saliency_ros.base.errors import InputError
 from saliency_ros.evaluation.behaviour import Behaviour, heads_at, played
 from saliency_ros.evaluation.clips import LabelledClip
 from saliency_ros.evaluation.columns import in_pixels
@@ -66,6 +67,8 @@ def _as_matrix(counts: Counter[tuple[int, str]]) -> np.ndarray:
 def score_identity(video: Path, settings: Settings, fps: float | None) -> dict[str, float]:
     """Score the ids of the people among the targets, and the fixations on people."""
     clip = LabelledClip(video, COLUMNS, "id", fps)
+    if (clip.values[:, 2:] <= 0).any():
+        raise InputError(f"{clip.table}: a box has no width or no height")
     identities = Identities()
     behaviour = Behaviour()
     on_nobody = []

@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from saliency_ros.attention.result import Fixation
@@ -17,12 +16,16 @@ from saliency_ros.geometry.camera import Camera
 from saliency_ros.geometry.transforms import pose_matrix
 from saliency_ros.motion.egomotion import angle
 from saliency_ros.parameters.settings import Settings
+from saliency_ros.recordings.photo_files import read_pixels
 from saliency_ros.recordings.photos import photos_in, read_photo
 
 _MOVING = 0.25
 _NEAR = 0.15  # metres
 _WALKER = (0.45, 1.0, 2.5, 1.4)  # width, height and range in metres, and metres a second
 _ENTERS, _SOON = 1.0, 0.3  # seconds
+_UNITS = (1, 1e-3, 1e-6, 1e-9)  # seconds
+_RATES = (1.5, 250.0)  # frames a second
+_LONGEST_GAP = 10.0  # seconds
 
 
 class Walk:
@@ -36,7 +39,9 @@ class Walk:
         if len(cameras) != 1 or not len(rows) == len(self._images) == len(self._depths) > 1:
             raise InputError(f"{folder} needs one camera, and a depth and a pose for each image")
         self._intrinsics = cameras[0]
-        self.stamps = np.array([row[0] for row in rows])
+        self.stamps = _seconds(np.array([row[0] for row in rows]), folder / "poses.csv")
+        if any(abs(math.hypot(*row[4:]) - 1) > 0.05 for row in rows):
+            raise InputError(f"{folder / 'poses.csv'}: each qx, qy, qz, qw must be of length 1")
         self.poses = [pose_matrix((*r[1:4], *np.divide(r[4:], math.hypot(*r[4:])))) for r in rows]
 
     def frames(self, depth: bool = False, pose: bool = False, first: int = 0) -> Iterator[Frame]:
@@ -47,7 +52,7 @@ class Walk:
                 bgr,
                 round(self.stamps[n] * 1e9),
                 Camera.from_intrinsics(bgr.shape, self._intrinsics),
-                depth=cv2.imread(str(self._depths[n]), cv2.IMREAD_ANYDEPTH) if depth else None,
+                depth=read_pixels(self._depths[n])[0] if depth else None,
                 pose=self.poses[n] if pose else None,
             )
 
@@ -57,7 +62,34 @@ class Walk:
         rooms = [pose[:3, :3] @ total for pose, total in zip(self.poses, turned, strict=True)]
         later = np.searchsorted(self.stamps, self.stamps + 0.99).tolist()
         errors = [angle(rooms[n].T @ rooms[m]) for n, m in enumerate(later) if m < len(rooms)]
-        return math.degrees(np.mean(errors)) if errors else math.nan
+        return math.degrees(np.mean(errors))
+
+
+def _seconds(stamps: np.ndarray, table: Path) -> np.ndarray:
+    """Return stamps as seconds from 1 on. Only one unit makes them a camera's frame times."""
+    steps = np.diff(stamps)
+    if (steps <= 0).any():
+        n = int((steps <= 0).argmax())
+        raise InputError(
+            f"{table}: the stamp of pose {n + 2}, {stamps[n + 1]:.15g}, is not later than the one "
+            "before. If a spreadsheet has rounded the stamps, save them with all their digits"
+        )
+    step = float(np.median(steps))
+    unit = next((unit for unit in _UNITS if _RATES[0] <= 1 / (step * unit) <= _RATES[1]), None)
+    if unit is None:
+        raise InputError(
+            f"{table}: stamps {step:g} apart are not those of a camera at {_RATES[0]:.0f} to "
+            f"{_RATES[1]:.0f} Hz, in seconds, milliseconds, microseconds or nanoseconds"
+        )
+    if steps.max() * unit > _LONGEST_GAP:
+        raise InputError(
+            f"{table}: pose {steps.argmax() + 2} comes {steps.max() * unit:g} s after the one "
+            "before; split the clip there"
+        )
+    seconds = 1 + (stamps - stamps[0]) * unit
+    if seconds[-1] < 2:
+        raise InputError(f"{table} covers {seconds[-1] - 1:.2f} s, and a clip needs at least 1 s")
+    return seconds
 
 
 def score_walk(walk: Walk, settings: Settings) -> dict[str, float]:

@@ -1,0 +1,102 @@
+"""The tables of `saliency eval`, as people, trackers and spreadsheets write them."""
+
+import cv2
+import numpy as np
+import pytest
+from scenes import discs
+
+from saliency_ros.base.errors import InputError
+from saliency_ros.evaluation.datasets import Dataset
+from saliency_ros.evaluation.walking import Walk
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "set/images").mkdir(parents=True)
+    for name in ("Café.png", "007.png"):
+        (tmp_path / "set/images" / name).write_bytes(cv2.imencode(".png", discs((80, 60)))[1])
+    return tmp_path / "set"
+
+
+def with_heads(folder, *rows):
+    (folder / "heads.csv").write_text("\n".join(["image,x,y,width,height", *rows]), "utf-8")
+    return Dataset(folder)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("images/Café.png", "images/007.png"),
+        (r"C:\study\images\CAFÉ.PNG", "./007.png"),
+        ("Cafe\u0301", "7"),
+    ],
+)
+@pytest.mark.parametrize("box", ["64,48,32,24", "0.2,0.2,0.1,0.1"])
+def test_names_with_folders_and_boxes_in_fractions_are_read(folder, names, box):
+    dataset = with_heads(folder, *(f"{name},{box}" for name in names))
+    for image in dataset.images:
+        assert dataset.heads(image) == pytest.approx(np.array([[64, 48, 32, 24]]))
+    assert bool(dataset.notes()) == box.startswith("0.")
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (["b.png,1,2,30,40"], "names none of the files in images/: it has 'b.png'"),
+        (["train/007.png,1,2,30,40", "val/007.png,1,2,30,40"], "007.png in two folders"),
+        (["007.png,1,2,0,40"], "no width or no height"),
+        (["007.png,1,2,30px,40"], "line 2: width must be a number, not '30px'"),
+        (["007.png,900,2,30,40"], "1 of 1 boxes lie outside"),
+        ([], "no rows"),
+    ],
+)
+def test_heads_that_cannot_be_scored_are_an_error_with_a_cause(saliency, folder, rows, cause):
+    (folder / "heads.csv").write_text("\n".join(["image,x,y,width,height", *rows]))
+    code, output = saliency("eval", folder, "--out", folder.parent / "out")
+    assert code == 2 and cause in output
+
+
+@pytest.mark.parametrize("blink", [",", "NaN,NaN", ".,.", "NA,NA"])
+def test_a_blink_is_left_out_and_counted(folder, blink):
+    (folder / "fixations.csv").write_text(f"image,x,y\n007.png,80,60\n007.png,{blink}\n007,9,8")
+    dataset = Dataset(folder)
+    rows, columns = dataset.load(folder / "images/007.png").fixations
+    assert (rows.tolist(), columns.tolist()) == ([60, 8], [80, 9])
+    assert dataset.notes() == ["set/fixations.csv: 1 fixations have no x or y, and were left out"]
+
+
+def walk_with(folder, stamps, turn="0,0,0,1"):
+    for name in ("images", "depth"):
+        (folder / name).mkdir()
+        for n in range(len(stamps)):
+            cv2.imwrite(str(folder / f"{name}/{n}.png"), np.ones((8, 8), np.uint16))
+    rows = [f"{stamp},0,0,0,{turn}" for stamp in stamps]
+    (folder / "poses.csv").write_text("\n".join(["stamp,x,y,z,qx,qy,qz,qw", *rows]))
+    (folder / "camera.csv").write_text("fx,fy,cx,cy\n8,8,3.5,3.5")
+    return Walk(folder)
+
+
+@pytest.mark.parametrize("start", [0, 1_700_000_000])
+@pytest.mark.parametrize("ticks", [1, 10**3, 10**6, 10**9])
+def test_stamps_may_be_in_any_unit(tmp_path, start, ticks):
+    walk = walk_with(tmp_path, [start * ticks + n * ticks / 4 for n in range(6)])
+    assert np.diff(walk.stamps) == pytest.approx(0.25, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("stamps", "cause"),
+    [
+        (["1.70E+09"] * 4, "a spreadsheet has rounded the stamps"),
+        (range(4), "stamps 1 apart are not those of a camera"),
+        ([0, 0.1, 0.2, 1.7e9], "pose 4 comes 1.7e"),
+        ([0, 0.1, 0.2], "needs at least 1 s"),
+    ],
+)
+def test_stamps_that_are_no_frame_times_are_refused(tmp_path, stamps, cause):
+    with pytest.raises(InputError, match=cause):
+        walk_with(tmp_path, stamps)
+
+
+def test_a_pose_without_a_rotation_is_refused(tmp_path):
+    with pytest.raises(InputError, match="length 1"):
+        walk_with(tmp_path, [0, 0.5, 1], "0,0,0,0")
