@@ -41,7 +41,7 @@ def read_rows(
                     raise ValueError(f"it has more cells than the header's {len(columns)}")
                 if key and not values.get(key):
                     raise ValueError(f"it has no {key}")
-                found = [_number(name, values.get(name, ""), gaps) for name in numbers]
+                found = [_number(name, values.get(name, ""), delimiter, gaps) for name in numbers]
             except ValueError as error:
                 raise InputError(f"{path}, line {number}: {error}") from None
             yield values[key] if key else "", found
@@ -50,9 +50,11 @@ def read_rows(
         raise InputError(f"{path} needs a header line with the columns {listed}")
 
 
-def _number(column: str, cell: str, gaps: bool) -> float:
+def _number(column: str, cell: str, delimiter: str, gaps: bool) -> float:
     if gaps and cell.lower() in _NO_VALUE:
         return math.nan
+    if delimiter == "," and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell):
+        raise ValueError(f"the comma in {cell!r} may mark thousands or decimals: use only a point")
     with suppress(ValueError):
         if math.isfinite(value := float(cell.replace(",", "."))):
             return value

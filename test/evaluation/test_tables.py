@@ -47,6 +47,7 @@ def test_names_with_folders_and_boxes_in_fractions_are_read(folder, names, box):
         (["007.png,1,2,0,40"], "no width or no height"),
         (["007.png,1,2,30px,40"], "line 2: width must be a number, not '30px'"),
         (["007.png,900,2,30,40"], "1 of 1 boxes lie outside"),
+        (['007.png,"1,135",2,30,40'], "may mark thousands or decimals"),
         ([], "no rows"),
     ],
 )
