@@ -18,7 +18,7 @@ NEEDS = {
     "cli/test_live_commands.py": ("rclpy",),
     "cli/*": _READERS,
     "evaluation/*": ("py_sod_metrics", "matplotlib"),
-    "maps/test_network.py": _READERS,
+    "attention/test_people.py": _READERS,
     "motion/test_walking.py": _READERS,
     "nodes/test_*node*.py": ("rclpy",),
     "nodes/test_launch*.py": ("launch_testing",),

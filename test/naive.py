@@ -138,9 +138,10 @@ def movement(start, end, nearness):
 
 def object_depth(inverse, pixel, radius):
     padded, (x, y), seen = np.pad(inverse, 64), np.rint(pixel).astype(int) + 64, []
-    for reach in (1, 2, 4, 8, 16):
-        if len(seen) < 3 and reach <= 2 * radius + 2:
-            step = -(-reach // 5)
-            window = padded[y - reach : y + reach + 1 : step, x - reach : x + reach + 1 : step]
-            seen = sorted(window[window > 0], reverse=True)
+    widest = max(int(0.8 * radius), 1)
+    for reach in sorted({min(reach, widest) for reach in (1, 2, 4, 8, 16)}):
+        if len(seen) < 3:
+            steps = range(-reach, reach + 1, -(-reach // 5))
+            disc = [padded[y + i, x + j] for i in steps for j in steps if i * i + j * j <= reach**2]
+            seen = sorted((value for value in disc if value > 0), reverse=True)
     return seen[int(0.35 * len(seen))] if seen else 0

@@ -3,7 +3,6 @@
 It reads no clock and knows no ROS: the same frames and stamps always give the same results.
 """
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
@@ -11,107 +10,99 @@ from functools import cache, partial
 import cv2
 import numpy as np
 
-from saliency_ros.attention.chooser import RECALL, Chooser
+from saliency_ros.attention.choosing.chooser import Chooser
+from saliency_ros.attention.choosing.situation import RECALL
 from saliency_ros.attention.clock import NOMINAL_STEP, FrameClock
-from saliency_ros.attention.following import follow_head
-from saliency_ros.attention.learned import LearnedCue
-from saliency_ros.attention.marks import Kind
-from saliency_ros.attention.memory import Memory
-from saliency_ros.attention.observing import observe
+from saliency_ros.attention.interest.rating import Rater
 from saliency_ros.attention.pace import Pace
-from saliency_ros.attention.priority import Cues, prioritise
-from saliency_ros.attention.result import Fixation, Result, Target, to_mono8
-from saliency_ros.attention.senses import Senses
-from saliency_ros.attention.steering import Steerer
-from saliency_ros.attention.track import Track, towards
-from saliency_ros.base.resize import resized
-from saliency_ros.frames.frame import Frame, Steering
+from saliency_ros.attention.result import Result, to_mono8
+from saliency_ros.attention.sensing.heads import Heads
+from saliency_ros.attention.sensing.observations import Source
+from saliency_ros.attention.sensing.ranges import ranges_of
+from saliency_ros.attention.sensing.scene import Scene
+from saliency_ros.attention.sensing.senses import Senses
+from saliency_ros.attention.sensing.steering import Steerer
+from saliency_ros.attention.sensing.templates import ALIKE, GONE, find_again
+from saliency_ros.attention.sensing.things import report_regions
+from saliency_ros.attention.targets import fixation_of
+from saliency_ros.attention.tracking.tracker import Ids, Tracker
+from saliency_ros.base.errors import InputError
+from saliency_ros.frames.frame import Follow, Frame, Reach, Steering
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.maps import network
 from saliency_ros.maps.compute import compute_map
-from saliency_ros.motion.depth import object_depths
-from saliency_ros.motion.view import View
 from saliency_ros.parameters.settings import Settings
 
-_MAX_JUMP = math.radians(6)  # by which the fixation moves in one frame without a shift
-_MISSED = 0.3  # seconds for which a head counts after the network should have found it again
-_REMEMBERED = 12.0  # seconds for which things out of sight keep their ids, at the least
+_SLOW = 0.09  # seconds between frames, from which what a frame shows cannot wait for the next
 
 
 class Pipeline:
-    """The attention of one camera."""
+    """The attention of one camera.
+
+    It answers first: a step finds only the camera's turn and the attended head, and then chooses.
+    All else that the frame shows is found by `idle`, and counts from the next frame.
+    """
 
     def __init__(self) -> None:
-        self._clock, self._memory = FrameClock(), Memory()
+        self._clock = FrameClock()
+        self._ids = Ids()
         self._put_off: Callable[[], None] | None = None
         self._restart()
 
     def _restart(self) -> None:
-        self._memory, self._chooser = Memory(self._memory.ids), Chooser()
-        self._steerer, self._learned, self._lgoh = Steerer(), LearnedCue(), Pace()
         self._senses: Senses | None = None
-        self._ray: np.ndarray = np.zeros(3)
+        self._scene: Scene | None = None  # of the last frame
+        self._heads = Heads()
+        self._steerer = Steerer()
+        self._tracker = Tracker(self._ids)
+        self._rater = Rater()
+        self._chooser = Chooser(self._ids)
+        self._lgoh = Pace()
+
+    @property
+    def last_id(self) -> int:
+        """The highest id that has been given."""
+        return self._ids.last
 
     def step(self, frame: Frame, settings: Settings, steering: Iterable[Steering] = ()) -> Result:
         """Process the next frame, with the steering that has come since the last."""
         self.idle()
-        height, width = frame.bgr.shape[:2]
-        camera = frame.camera or Camera.from_fov(width, height, settings.camera.horizontal_fov)
         step = self._clock.tick(frame.stamp)
         if step is None:  # a bag has looped
             self._restart()
+        height, width = frame.bgr.shape[:2]
+        camera = frame.camera or Camera.from_fov(width, height, settings.camera.horizontal_fov)
         if self._senses is None or self._senses.view.camera.shape != camera.shape:
-            self._senses = Senses(camera)
-        memory, chooser = self._memory, self._chooser
-        now, step = self._clock.now, step or NOMINAL_STEP
+            self._senses = Senses(camera, self._senses)
+        senses = self._senses
 
-        saliency, whole, sight, movement, motion = self._senses.sense(frame, camera, step, settings)
-        view, grid = movement.view, motion.shape
-        memory.advance(now, movement)
-        if heads := self._learned.update(frame.bgr, movement, motion, now, step, settings):
-            memory.mark(Kind.HEAD, heads, now + max(1 / settings.learned.rate, step) + _MISSED)
-        if (held := chooser.target) and min(held.marks, default=None) is Kind.HEAD:
-            follow_head(held, frame.bgr, camera)
-        self._steerer.follow(frame.stamp, movement)
-        for item in steering:
-            self._steerer.take(item, frame, camera, memory, settings)
-        weights = self._steerer.weights(grid, now, settings.bias.timeout)
-        if sight.usable is not None:
-            weights = sight.usable if weights is None else weights * sight.usable
+        scene = senses.glimpse(frame, camera, self._clock.now, step or NOMINAL_STEP, settings)
+        self._steerer.note_turn(frame.stamp, scene.movement)
+        gone = self._predict(scene)
+        if gone or scene.span is None or scene.movement.seconds >= _SLOW:
+            self._sense(scene, senses, partial(self._steer, frame, scene, steering), survey=True)
+        else:
+            self._steer(frame, scene, steering)
+            self._put_off = partial(self._sense, scene, senses, lambda: None, survey=False)
 
-        cues = Cues(saliency, resized(sight.bgr, grid), motion, self._learned.interest, weights)
-        priority = prioritise(cues, settings)
-        seen = observe(memory, priority, view, step, chooser.target, settings)
-        chosen, shift = chooser.choose(seen, now, step, settings.attention)
-        inhibition = settings.attention.inhibition
-        memory.forget(max(RECALL * inhibition, _REMEMBERED), {chooser.target, chooser.left})
-
-        listed = seen if chosen is None or chosen.strength else [*seen, chosen]
-        if chosen:
-            free = shift or Kind.REQUEST in chosen.marks
-            last = movement.camera.rotation @ self._ray
-            self._ray = chosen.ray if free else towards(last, chosen.ray, 1, _MAX_JUMP)
-        rays = np.array([self._ray if track is chosen else track.ray for track in listed])
-        targets, fixation = _targets(listed, rays.reshape(-1, 3), view, sight.inverse_depth), None
-        if chosen:
-            target = targets[listed.index(chosen)]
-            fixation = Fixation(*target[:4], shift, *target[4:])
-        inhibited = [t.region for t in seen if t is not chosen and now - t.visited < inhibition]
-
-        self._put_off = partial(self._senses.digest, sight, movement, step, priority.labels, seen)
-        slow = {}
-        if settings.lgoh.enabled and self._lgoh.is_due(now, settings.lgoh.rate):
-            slow["lgoh"] = cache(partial(_map_image, frame.bgr, replace(settings, method="lgoh")))
+        tracks = self._tracker.tracks
+        bias = self._steerer.weights(scene)
+        candidates = self._rater.rate(scene, tracks, bias, self._chooser.attended)
+        decision = self._chooser.choose(scene, tracks, candidates)
+        slow_maps = {}
+        if settings.lgoh.enabled and self._lgoh.is_due(scene.now, settings.lgoh.rate):
+            lgoh = replace(settings, method="lgoh")
+            slow_maps["lgoh"] = cache(partial(_map_image, frame.bgr, lgoh))
         return Result(
-            *(frame, now, fixation, targets, camera),
-            rotation=movement.camera.rotation.copy(),  # these two are the caller's to change
-            motion=motion.copy(),
-            priority=priority,
-            inhibited=[region for region in inhibited if region >= 0],
+            frame=frame,
+            fixation=decision and fixation_of(scene, candidates, decision),
             source=frame.bgr,
-            settings=settings,
-            made_map=saliency if whole else None,
-            slow_maps=slow,
+            following=self._chooser.follow.status,
+            slow_maps=slow_maps,
+            _scene=scene,
+            _survey=senses.survey,
+            _candidates=candidates,
+            _visits=self._chooser.visits,
         )
 
     def idle(self) -> None:
@@ -119,28 +110,68 @@ class Pipeline:
         if self._put_off:
             work, self._put_off = self._put_off, None
             work()
-        self._learned.run()
 
+    def _predict(self, scene: Scene) -> bool:
+        """Move the tracks on and find the attended one. Tell whether there is none to go on."""
+        last, self._scene = self._scene, scene
+        attended = self._chooser.attended
+        before = self._tracker.get(attended)
+        self._tracker.predict(scene.now, scene.movement)
+        track = self._tracker.get(attended)
+        if not (last and before and track and track.in_sight and track.source >= Source.HEAD):
+            return attended is None
+        found = find_again(scene, track, last, before) if scene.movement.seconds < _SLOW else None
+        if found and found.likeness >= ALIKE:
+            self._tracker.pin(track.id, found.ray, scene.movement.seconds, scene.view)
+        return bool(found and found.likeness < GONE and track.source is Source.REGION)
 
-def _targets(
-    tracks: list[Track], rays: np.ndarray, view: View, inverse_depth: np.ndarray | None
-) -> list[Target]:
-    """Describe tracks for users, and with depth, measure and remember their ranges."""
-    camera = view.camera
-    if inverse_depth is not None:
-        radii = np.array([2 * min(track.extent) / view.cell for track in tracks])
-        depths = object_depths(inverse_depth, view.small.pixels(rays), radii) * rays[:, 2]
-        for track, nearness in zip(tracks, depths.tolist(), strict=True):
-            if nearness > 0 and track.in_view and Kind.REQUEST not in track.marks:
-                track.range = 1 / nearness
-    pixels = camera.pixels(rays).clip(0, (camera.width - 1, camera.height - 1)).tolist()
-    return [
-        Target(
-            *(u, v, ray, min(track.strength, 1.0), track.id, track.person),
-            range=track.range if inverse_depth is not None and track.range > 0 else None,
-        )
-        for track, ray, (u, v) in zip(tracks, rays, pixels, strict=True)
-    ]
+    def _steer(self, frame: Frame, scene: Scene, steering: Iterable[Steering]) -> None:
+        """Take what other nodes have sent. The frame's notes name what is refused."""
+        for item in steering:
+            try:
+                if isinstance(item, Reach):
+                    self._chooser.set_reach(item, scene.now)
+                elif isinstance(item, Follow):
+                    if item.id and not self._tracker.get(item.id):
+                        raise InputError(f"cannot follow {item.id}: no target has that id")
+                    self._chooser.follow.start(item.id)
+                else:
+                    report = self._steerer.report(item, frame.stamp, scene)
+                    self._tracker.update(report, scene.view, self._chooser.attended)
+            except InputError as error:
+                frame.notes[type(item).__name__.lower()] = str(error)
+
+    def _sense(self, scene: Scene, senses: Senses, steer: Callable[[], None], survey: bool) -> None:
+        """Find the heads, then take the steering, and then find the things that are neither."""
+        tracker = self._tracker
+        looking = self._heads.is_due(scene)
+        surveying = survey or looking or senses.survey_is_due(scene)
+        if surveying:
+            movement = senses.measure_motion(scene)
+            self._steerer.note_flow(movement)
+        if looking:
+            heads, senses.learned = self._heads.look(scene, tracker.tracks, senses.motion)
+            tracker.update(heads, scene.view)
+        steer()
+        if surveying:
+            priority = senses.prioritise(scene, self._steerer.weights(scene))
+            regions, levels = report_regions(scene, priority, tracker.tracks)
+            tracker.update(regions, scene.view, self._chooser.attended)
+            tracker.follow_flow(movement)
+            self._measure_ranges(scene)
+            tracker.forget(RECALL * scene.settings.attention.inhibition)
+            senses.find_corners(scene, tracker.tracks)
+            self._rater.note_survey(scene, tracker.tracks, priority, levels)
+        self._rater.engagement.read(scene, tracker.tracks, senses.motion, looking)
+
+    def _measure_ranges(self, scene: Scene) -> None:
+        if scene.sight.inverse_depth is None:
+            return
+        tracks = [t for t in self._tracker.tracks if t.in_sight and t.source >= Source.HEAD]
+        rays = np.array([track.ray for track in tracks]).reshape(-1, 3)
+        ranges = ranges_of(scene, rays, [track.last for track in tracks])
+        pairs = zip(tracks, ranges, strict=True)
+        self._tracker.set_ranges({track.id: metres for track, metres in pairs if metres > 0})
 
 
 def _map_image(bgr: np.ndarray, settings: Settings) -> np.ndarray:

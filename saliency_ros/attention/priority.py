@@ -13,6 +13,7 @@ from saliency_ros.parameters.settings import Settings
 
 _MIN_SHARE = 0.18  # of the map's peak above its floor: anything lower is background
 _MASKED = 0.6  # a faded map, or what a mask leaves of one, is not stretched from below this
+_MOVING = 0.25  # the mean motion of a region that moves
 _EXCITING = 0.5  # what motion must add to a region to excite it
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 _SPILL = 0.35  # what motion counts where the maps see nothing, since flow spills over outlines
@@ -25,7 +26,9 @@ class Region(NamedTuple):
     radius: float
     strength: float
     colour: list[float]
-    excited: bool  # it moves
+    moving: bool
+    exciting: bool  # it moves enough to draw attention, at `motion.weight`
+    changed: bool  # it looks different from a moment ago
     at_frame_edge: bool
 
 
@@ -36,7 +39,9 @@ class Cues(NamedTuple):
     bgr: np.ndarray
     motion: np.ndarray | None = None
     learned: np.ndarray | None = None
-    weights: np.ndarray | None = None  # the bias, and 0 wherever no target may lie
+    bias: np.ndarray | None = None
+    usable: np.ndarray | None = None  # 0 in the cells that belong to the image itself
+    changes: np.ndarray | None = None  # 255 where the colour has just changed
 
 
 class Priority(NamedTuple):
@@ -57,7 +62,9 @@ class Priority(NamedTuple):
 def prioritise(cues: Cues, settings: Settings) -> Priority:
     """Join the cues, and cut the result into regions."""
     shape, minimum = cues.bgr.shape[:2], settings.fixation.min_contrast
-    allowed = np.float32(1) if cues.weights is None else np.sign(cues.weights)
+    allowed = np.float32(1) if cues.usable is None else cues.usable
+    if cues.bias is not None:
+        allowed = allowed * np.sign(cues.bias)
     static, contrast = (resized(grid, shape) for grid in cues.saliency[:2])
     floor = sampled_median(static)
     static = _blur(np.maximum(static - floor, 0) * allowed)
@@ -74,26 +81,32 @@ def prioritise(cues: Cues, settings: Settings) -> Priority:
         most += settings.learned.weight
     if cues.motion is not None and cv2.countNonZero(cues.motion):
         moving = _blur(cues.motion * ramp(contrast, minimum / 2))
-        moving *= np.float32(settings.motion.weight)
-        spilt = moving * np.float32(_SPILL * most)
+        spilt = moving * np.float32(settings.motion.weight * _SPILL * most)
         # A plain thing shows motion only at its outline, so that is spread towards its core.
         moving = cv2.dilate(moving, np.ones((7, 7), np.uint8))
-        heights = heights + spilt + moving * heights * np.float32(1 - _SPILL)
+        heights = (
+            heights + spilt + moving * heights * np.float32(settings.motion.weight * (1 - _SPILL))
+        )
     heights = heights * allowed
-    grid = heights if cues.weights is None else heights * cues.weights
+    grid = heights if cues.bias is None else heights * cues.bias
     visible = cv2.dilate(contrast, None) >= (minimum if cues.saliency.salient else np.inf)  # type: ignore[call-overload]
     peaks = visible & (heights >= cv2.dilate(heights, _CROSS))
     labels = regions.label(heights, peaks & (np.maximum(heights, grid) >= _MIN_SHARE))
-    features = cv2.merge([cues.bgr.astype(np.float32), moving])
+    changes = np.zeros(shape, np.uint8) if cues.changes is None else cues.changes
+    features = cv2.merge([cues.bgr.astype(np.float32), changes.astype(np.float32), moving])
     bottom, right = shape[0] - 1, shape[1] - 1
     found = [
         Region(
-            row[: regions.PEAK],
-            (row[regions.AREA] / np.pi) ** 0.5,
-            row[regions.PEAK],
-            row[regions.FEATURES : -1],
-            row[-1] >= _EXCITING,
-            not (1 <= row[regions.X] <= right - 1 and 1 <= row[regions.Y] <= bottom - 1),
+            centre=row[: regions.PEAK],
+            radius=(row[regions.AREA] / np.pi) ** 0.5,
+            strength=row[regions.PEAK],
+            colour=row[regions.FEATURES : -2],
+            moving=row[-1] >= _MOVING,
+            exciting=row[-1] * settings.motion.weight >= _EXCITING,
+            changed=row[-2] >= 128,
+            at_frame_edge=not (
+                1 <= row[regions.X] <= right - 1 and 1 <= row[regions.Y] <= bottom - 1
+            ),
         )
         for row in regions.measure(labels, grid, features).tolist()
     ]

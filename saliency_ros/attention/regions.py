@@ -4,7 +4,7 @@ import numpy as np
 
 from saliency_ros.base.jit import kernel
 
-MAX_REGIONS = 12
+MAX_REGIONS = 100
 _EXTENT = 0.55  # a region reaches down to this share of its peak
 _CORE = 0.7  # its centre is taken over what is above this share
 _FLAT = 0.05  # and all that is this much higher counts alike

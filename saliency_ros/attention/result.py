@@ -1,68 +1,85 @@
 """What one frame gives."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from saliency_ros.attention.interest.rating import Candidate
 from saliency_ros.attention.priority import Priority
+from saliency_ros.attention.sensing.scene import Scene
+from saliency_ros.attention.sensing.senses import Survey
+from saliency_ros.attention.targets import Fixation, Person, Target, people_of, targets_of
 from saliency_ros.base.resize import resized
 from saliency_ros.frames.frame import Frame
 from saliency_ros.geometry.camera import Camera
-from saliency_ros.maps.compute import Map, compute_map
+from saliency_ros.maps.compute import compute_map
 from saliency_ros.parameters.settings import Settings
-
-
-class Target(NamedTuple):
-    """Something worth a look. Its id lasts for as long as the thing is remembered."""
-
-    u: float  # a pixel of the input; the nearest one, if a request lies out of view
-    v: float
-    ray: np.ndarray  # a unit vector in the optical frame
-    strength: float  # in [0, 1]
-    id: int
-    person: bool
-    range: float | None  # metres along the ray, with depth
-
-
-class Fixation(NamedTuple):
-    """The target that has attention, and whether it has only just got it."""
-
-    u: float
-    v: float
-    ray: np.ndarray
-    strength: float
-    shift: bool
-    id: int
-    person: bool
-    range: float | None
 
 
 @dataclass(frozen=True)
 class Result:
-    """Maps and images are made only when they are asked for."""
+    """Lists, maps and images are made only when they are asked for, and are the caller's own."""
 
     frame: Frame
-    time: float  # seconds by the frames' stamps; always increases
     fixation: Fixation | None
-    targets: list[Target]  # best first
-    camera: Camera
-    rotation: np.ndarray  # takes a direction in the last frame to this one
-    motion: np.ndarray
-    priority: Priority
-    inhibited: list[int]  # regions of the priority
     source: np.ndarray  # the image that the map is made from
-    settings: Settings
-    made_map: Map | None  # if choosing has needed the whole map already
+    following: str  # in words: the id that is followed, or why that has ended
     slow_maps: Mapping[str, Callable[[], np.ndarray]]  # by method: those that are due, as mono8
+    _scene: Scene
+    _survey: Survey
+    _candidates: list[Candidate]
+    _visits: Mapping[int, float]
+
+    @property
+    def time(self) -> float:
+        """Seconds by the frames' stamps, which always increase."""
+        return self._scene.now
+
+    @property
+    def camera(self) -> Camera:
+        """The geometry that the rays were made with."""
+        return self._scene.view.camera
+
+    @property
+    def settings(self) -> Settings:
+        """The parameters of this frame."""
+        return self._scene.settings
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        """All that is in view and worth a look, best first, and always the fixation's target."""
+        return targets_of(self._scene, self._candidates, self.fixation)
+
+    @cached_property
+    def people(self) -> list[Person]:
+        """Everyone who is known, the most engaged first."""
+        return people_of(self._scene, self._candidates)
+
+    @cached_property
+    def rotation(self) -> np.ndarray:
+        """The 3×3 matrix that takes a direction in the last frame to this one."""
+        return self._scene.movement.camera.rotation.copy()
+
+    @cached_property
+    def motion(self) -> np.ndarray:
+        """What moves by itself, in [0, 1] on the grid."""
+        return self._carried(self._survey.motion).copy()
+
+    @property
+    def priority(self) -> Priority:
+        """The joined cues, as the last survey found them."""
+        return self._survey.priority
 
     @cached_property
     def values(self) -> np.ndarray:
         """The chosen method's map at the working size."""
-        return (self.made_map or compute_map(self.source, self.settings)).values
+        if self._survey.whole_map and self._survey.time == self.time:
+            return self.priority.cues.saliency.values
+        return compute_map(self.source, self.settings).values
 
     @cached_property
     def map(self) -> np.ndarray:
@@ -75,10 +92,23 @@ class Result:
 
     def priority_image(self) -> np.ndarray:
         """Return the joined cues, with inhibited things dimmed, as mono8 at the frame's size."""
-        grid = self.priority.grid / max(float(self.priority.grid.max()), 1.0)
-        inhibited = np.isin(self.priority.labels, self.inhibited).astype(np.uint8)
+        grid, labels = self.priority.grid, self.priority.labels
+        since = self.time - self.settings.attention.inhibition
+        attended = self.fixation and self.fixation.id
+        visited = [
+            labels.item(c.track.place.cell)
+            for c in self._candidates
+            if c.track.in_sight and c.id != attended and self._visits.get(c.id, -math.inf) > since
+        ]
+        inhibited = (np.isin(labels, visited) & (labels >= 0)).astype(np.uint8)
+        grid = grid / max(float(grid.max()), 1.0)
         grid[cv2.dilate(inhibited, np.ones((3, 3), np.uint8)) > 0] *= 0.15
-        return to_mono8(grid, self.frame.bgr.shape)
+        return to_mono8(self._carried(grid), self.frame.bgr.shape)
+
+    def _carried(self, grid: np.ndarray) -> np.ndarray:
+        """Bring a grid from the last survey's frame to this one."""
+        span = self._scene.span
+        return span.movement.warp(grid) if span and self._survey.time < self.time else grid
 
 
 def to_mono8(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

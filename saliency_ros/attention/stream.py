@@ -11,7 +11,18 @@ from saliency_ros.attention.result import Result
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.resize import reduced
 from saliency_ros.frames.arrays import to_bgr
-from saliency_ros.frames.frame import Bias, Detections, Frame, Request, Steering
+from saliency_ros.frames.depth_values import settle_depth
+from saliency_ros.frames.frame import (
+    Bias,
+    Detections,
+    Follow,
+    Frame,
+    Hint,
+    Reach,
+    Request,
+    Steering,
+    numbers,
+)
 from saliency_ros.frames.levels import Levels
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.maps import network
@@ -39,16 +50,22 @@ class Attention:
         bias: np.ndarray | None = None,
         detections: Iterable[Sequence[float]] | None = None,
         look_at: Sequence[float] | None = None,
+        follow: int | None = None,
+        hint: Sequence[float] | None = None,
+        reach: Sequence[float] | None = None,
         steering_stamp: float | None = None,
     ) -> Result:
         """Take the next image, its time in seconds, and (fx, fy, cx, cy) in its pixels.
 
         `depth` is aligned, in uint16 millimetres or float metres. `pose` is 4×4, from the optical
-        frame to a fixed one. Each detection is (left, top, width, height, score) in pixels, and
-        `look_at` is a point in the optical frame. `steering_stamp` is the time of the image that
-        the bias, the detections and the point were made from, if that is an earlier one.
+        frame to a fixed one. Each detection is (left, top, width, height, score) in pixels,
+        `look_at` is a point in the optical frame, and `hint` a direction in which someone may be.
+        `steering_stamp` is the time of the image that these and the bias were made from, if that
+        is an earlier one. `follow` is a target's id, or 0 to stop. `reach` is the radians by which
+        the camera can still turn (left, right, up, down).
         """
         frame = Frame(image, _nanoseconds(stamp), depth=depth, pose=pose, levels=self._levels)
+        settle_depth(frame, self._settings.depth.scale)
         if intrinsics is not None:
             frame.camera = Camera.from_intrinsics(frame.bgr.shape, intrinsics)
         made = 0 if steering_stamp is None else _nanoseconds(steering_stamp) or 1
@@ -56,11 +73,21 @@ class Attention:
         if bias is not None:
             steering.append(Bias(to_bgr(bias), made))
         if detections is not None:
-            boxes = _numbers(list(detections), "detections")
-            steering.append(Detections(boxes if len(boxes) else np.empty((0, 5)), made))
+            rows = list(detections) if isinstance(detections, Iterable) else detections
+            boxes = numbers(rows, "detections")
+            steering.append(Detections(np.empty((0, 5)) if boxes.shape == (0,) else boxes, made))
         if look_at is not None:
-            steering.append(Request(_numbers(look_at, "look_at"), made))
+            steering.append(Request(numbers(look_at, "look_at"), made))
+        if hint is not None:
+            steering.append(Hint(numbers(hint, "hint"), made))
+        if reach is not None:
+            steering.append(_reach(reach))
+        if follow is not None:
+            steering.append(Follow(follow))
+            if follow > self._pipeline.last_id:
+                raise InputError(f"cannot follow {follow}: no target has had that id")
         result = self._pipeline.step(frame, self._settings, steering)
+        self._pipeline.idle()  # the caller may reuse the image
         # The map is made when it is asked for, and by then the caller may have reused the image.
         kept = reduced(frame.bgr, self._settings.max_side)
         return replace(result, source=kept.copy() if np.may_share_memory(kept, image) else kept)
@@ -72,8 +99,8 @@ def _nanoseconds(stamp: float) -> int:
     return round(float(stamp) * 1e9)
 
 
-def _numbers(given: object, name: str) -> np.ndarray:
-    try:
-        return np.array(given, float)
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must hold only numbers, in rows of one length") from None
+def _reach(given: Sequence[float]) -> Reach:
+    angles = numbers(given, "reach")
+    if angles.shape != (4,):
+        raise InputError(f"reach must be (left, right, up, down) in radians, not {given!r:.60}")
+    return Reach(*angles.tolist())

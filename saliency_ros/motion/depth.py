@@ -6,6 +6,7 @@ import numpy as np
 from saliency_ros.base.jit import kernel
 
 _NEAREST, _FARTHEST = 0.05, 1e4  # metres; no depth camera reads less or more
+_INSIDE = 0.8  # of an object's radius; readings further out may be the wall's
 _FRONT = 0.35  # share of the readings around a point that must be nearer, to count as the object
 
 
@@ -39,19 +40,21 @@ def object_depths(inverse: np.ndarray, pixels: np.ndarray, radii: np.ndarray) ->
 def _object_depths(
     inverse: np.ndarray, pixels: np.ndarray, radii: np.ndarray, found: np.ndarray, seen: np.ndarray
 ) -> None:
-    """Look in a window that grows until it has readings; what stands in front is the object."""
+    """Look in a disc that grows until it has readings; what stands in front is the object."""
     height, width = inverse.shape
     for i in range(len(pixels)):
-        reach, count = 1, 0
-        while count < 3 and reach <= 2 * radii[i] + 2:
+        widest = max(int(_INSIDE * radii[i]), 1)
+        reach = count = 0
+        while count < 3 and reach < widest:
+            reach = min(max(2 * reach, 1), widest)
             step, count = (reach + 4) // 5, 0
             for down in range(-reach, reach + 1, step):
                 for across in range(-reach, reach + 1, step):
                     x, y = int(pixels[i, 0] + 0.5) + across, int(pixels[i, 1] + 0.5) + down
-                    if 0 <= x < width and 0 <= y < height and inverse[y, x] > 0:
+                    inside = across * across + down * down <= reach * reach
+                    if inside and 0 <= x < width and 0 <= y < height and inverse[y, x] > 0:
                         at, count = count, count + 1
                         while at and seen[at - 1] < inverse[y, x]:  # nearest first
                             seen[at], at = seen[at - 1], at - 1
                         seen[at] = inverse[y, x]
-            reach *= 2
         found[i] = seen[int(_FRONT * count)] if count else 0.0

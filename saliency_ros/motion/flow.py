@@ -8,6 +8,7 @@ from saliency_ros.maps.scaling import ramp, sampled_median
 from saliency_ros.motion.depth import depth_limits
 from saliency_ros.motion.egomotion import Egomotion
 from saliency_ros.motion.levelling import level_rows
+from saliency_ros.motion.movement import Movement
 from saliency_ros.motion.view import View
 
 _NOISE = 0.04  # cells of flow that a still scene shows
@@ -32,18 +33,20 @@ class Flow:
 
     def compare(
         self,
-        view: View,
+        movement: Movement,
         before: np.ndarray,
         after: np.ndarray,
-        moved: Egomotion,
-        own: np.ndarray,
         inverse_depth: np.ndarray | None,
     ) -> tuple[np.ndarray, np.ndarray] | None:
-        """Return the flow beyond `own`, and the cells of it that no still thing could make.
+        """Return the flow beyond the camera's, and the cells of it that no still thing makes.
 
         Returns None if the picture has not changed.
         """
-        shape, last, self._last = view.grid.shape, self._last, None
+        view = movement.view
+        moved = movement.camera
+        own = movement.own
+        shape = view.grid.shape
+        last, self._last = self._last, None
         # What was out of view keeps the new frame's pixels, and so shows no motion.
         now, then = resized(after, shape), resized(view.warped(before, own, after), shape)
         changes = cv2.absdiff(now, level_rows(then, now))

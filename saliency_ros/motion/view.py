@@ -41,6 +41,23 @@ class View:
         along = self._rays[:, 2].reshape(self._lattice.shape[:2])
         return resized(along.astype(np.float32), self.grid.shape)
 
+    @cached_property
+    def magnification(self) -> list[list[float]]:
+        """For each cell by its flat index, the input's pixels for a radian across and down."""
+        rays = self.grid.rays(self.cells).reshape(*self.grid.shape, 3)
+        angles = [np.linalg.norm(np.gradient(rays, axis=axis), axis=2) for axis in (1, 0)]
+        pixels = np.divide(self.camera.shape, self.grid.shape)[::-1]
+        return (pixels / np.dstack(angles).clip(self.cell / 20)).reshape(-1, 2).tolist()
+
+    @cached_property
+    def field(self) -> tuple[float, float]:
+        """The radians that the view spans across and down."""
+        right, bottom = self.grid.width - 0.5, self.grid.height - 0.5
+        x, y = right / 2, bottom / 2
+        rays = self.grid.rays(np.array([(-0.5, y), (right, y), (x, -0.5), (x, bottom)]))
+        across, down = np.arccos(rays[:, 2].clip(-1, 1)).reshape(2, 2).sum(1).tolist()
+        return across, down
+
     def flow(self, moved: Egomotion, nearness: float) -> np.ndarray:
         """Return, on a coarse lattice, the way back to where still things lay before a movement."""
         back = self.grid.pixels((self._rays - nearness * moved.translation) @ moved.rotation)

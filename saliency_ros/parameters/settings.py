@@ -69,7 +69,7 @@ class DetectionSettings:
     width: int = parameter(0, "Width of the detector's input, if boxes are in it", (0, 16384))
     height: int = parameter(0, "Height of the detector's input, likewise", (0, 16384))
     letterbox: bool = parameter(False, "Whether the image was padded to fit that input")
-    classes: str = parameter("", "Only these classes count, with commas; empty for all")
+    classes: str = parameter("", "Only these classes count, with commas; empty for all", many=True)
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def test_a_panned_real_photo_yields_no_motion_target(data):
     for path in sorted(data.glob("osie*/images/*")):
         views = panning(photo_scene(cv2.imread(str(path))), [(4, 2), (-16, -8)], 9)
         results = play([image for _, image in views], learned__weight=0, people__weight=0)
-        failed += [path.name] * any(r.excited for item in results for r in item.priority.regions)
+        failed += [path.name] * any(r.moving for item in results for r in item.priority.regions)
     assert not failed
 
 

@@ -1,5 +1,7 @@
 """Black bars, fisheye corners and rectification borders, found in a single frame."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -30,6 +32,27 @@ def find_borders(bgr: np.ndarray) -> np.ndarray | None:
     return (
         outside if outside.size > inside and lit >= max(_PICTURE * black.size, inside / 2) else None
     )
+
+
+def painted_over(borders: np.ndarray | None, bgr: np.ndarray) -> np.ndarray:
+    """Paint borders over, and the outermost pixels too, where a thinner one would lie."""
+    bgr = cv2.copyMakeBorder(bgr[1:-1, 1:-1], 1, 1, 1, 1, cv2.BORDER_REPLICATE)
+    if borders is not None:
+        grown = cv2.dilate(borders.view(np.uint8), np.ones((3, 3), np.uint8))
+        bgr[grown > 0] = cv2.mean(bgr, 1 - grown)[:3]
+    return bgr
+
+
+def usable_cells(masks: Iterable[np.ndarray | None], shape: tuple[int, ...]) -> np.ndarray | None:
+    """Return a grid that is 0 at and beside what any mask covers and else 1, if there is a mask.
+
+    What is left out grows by a cell, or its blurred rim would draw the eye.
+    """
+    levels = [(mask > 0) * np.uint8(255) for mask in masks if mask is not None]
+    if not levels:
+        return None
+    cells = [cv2.resize(each, shape[::-1], interpolation=cv2.INTER_AREA) for each in levels]
+    return cv2.erode(np.all(np.equal(cells, 0), 0).astype(np.float32), np.ones((3, 3), np.uint8))
 
 
 def _sides(mask: np.ndarray) -> tuple[np.ndarray, ...]:

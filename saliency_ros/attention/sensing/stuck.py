@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from saliency_ros.base.resize import resized
-from saliency_ros.motion.detector import Movement
 from saliency_ros.motion.egomotion import STILL, angle
+from saliency_ros.motion.movement import Movement
 
 _REST = math.radians(2)  # a second; a slower camera is at rest
 _TURN = 6.0  # cells by which the scene must have passed
@@ -30,13 +30,13 @@ class Stuck:
         self._waited = 0.0
         self._unmoved: np.ndarray | None = None  # cells that every check since the anchor found
 
-    def update(self, bgr: np.ndarray, movement: Movement, step: float, labels: np.ndarray) -> None:
-        """Take a small frame, and the regions that were found in it."""
-        if angle(movement.camera.rotation) <= _REST * step or not self._anchor.size:
+    def update(self, bgr: np.ndarray, movement: Movement, labels: np.ndarray) -> None:
+        """Take a small frame, the movement since the last one, and the regions found in it."""
+        if movement.turn <= _REST * movement.seconds or not self._anchor.size:
             self._anchor, self._rotation, self._unmoved = bgr, STILL.rotation, None
         else:
             self._rotation = movement.camera.rotation @ self._rotation
-        self._waited += step
+        self._waited += movement.seconds
         turn = angle(self._rotation) / movement.view.cell
         possible = turn >= 1 and (self._unmoved is None or self._unmoved.any())
         if self._waited < _EVERY or not (possible or self.mask is not None):

@@ -3,10 +3,9 @@
 import cv2
 import numpy as np
 
-from saliency_ros.attention.marks import Marks, from_boxes
+from saliency_ros.attention.sensing.borders import usable_cells
 from saliency_ros.base.resize import fitted
 from saliency_ros.frames.arrays import convert
-from saliency_ros.geometry.camera import Camera
 
 _NEUTRAL = 128
 _FAVOURED = 1.2  # times the level of the rest of the image
@@ -24,14 +23,12 @@ class BiasWeights:
         """Return it as weights on a grid: 0 forbids, 128 is 1, and 255 nearly 4."""
         if self._weights.shape != shape:
             self._weights = (_averaged(self._image, shape) / np.float32(_NEUTRAL)) ** 2
-            # A forbidden area grows by a cell, or its blurred rim would draw the eye.
-            forbidden = _averaged((self._image == 0) * np.uint8(255), shape)
-            self._weights[cv2.dilate(forbidden, np.ones((3, 3), np.uint8)) > 0] = 0
+            self._weights *= usable_cells([self._image == 0], shape)
         return self._weights
 
-    def marks(self, camera: Camera) -> Marks:
-        """Return each favoured region at its middle, with its weight as the score."""
-        levels = _averaged(self._image, fitted(camera.shape, 160))
+    def boxes(self, shape: tuple[int, int]) -> np.ndarray:
+        """Return the left, top, width, height and weight of each favoured region in such frames."""
+        levels = _averaged(self._image, fitted(shape, 160))
         rest = float(np.quantile(levels[::4, ::4], 0.3)) or _NEUTRAL
         favoured = (levels >= _FAVOURED * rest).view(np.uint8)
         count, labels, stats, _ = cv2.connectedComponentsWithStats(favoured)
@@ -44,7 +41,8 @@ class BiasWeights:
                 y, x = _middle(own)
                 place = (left + x + 0.5 - width / 2, top + y + 0.5 - height / 2)
                 boxes.append((*place, width, height, (int(own.max()) / _NEUTRAL) ** 2))
-        return from_boxes(np.array(boxes).reshape(-1, 5), camera.resized(levels.shape))
+        down, across = np.divide(shape, levels.shape)
+        return np.array(boxes).reshape(-1, 5) * (across, down, across, down, 1)
 
 
 def _averaged(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

@@ -1,0 +1,42 @@
+"""Whoever speaks has the floor."""
+
+from saliency_ros.attention.choosing.situation import Choice, Situation
+from saliency_ros.attention.interest.rating import Candidate
+
+_SPEAKING = 0.36  # the score from which a mouth's movement counts as speech
+_LEAD = 1.15  # a rival takes the floor with this many times the score,
+_MARGIN = 0.1  # and this much more
+_PAUSE = 2.0  # seconds for which a speaker keeps the floor in silence
+_MAY_SPEAK = 0.1  # of the greatest weight; a voice is told from too far away only by a hint
+
+
+def speakers(situation: Situation) -> list[Candidate]:
+    """Return those who speak, the likeliest first."""
+    found = [
+        candidate
+        for candidate in situation.favoured
+        if candidate.scores.of("speaking") >= _SPEAKING
+        and candidate.weight > _MAY_SPEAK * situation.top_weight
+    ]
+    return sorted(found, key=lambda candidate: -candidate.scores.of("speaking"))
+
+
+class SpeakerPolicy:
+    """A turn lasts at least one dwell."""
+
+    def __init__(self) -> None:
+        self._id = 0
+        self._heard = 0.0
+
+    def propose(self, situation: Situation) -> Choice | None:
+        """Stay with the speaker through a pause, and change to a rival who clearly leads."""
+        holder = situation.find(self._id) if situation.now - self._heard < _PAUSE else None
+        if found := speakers(situation):
+            self._heard = situation.now
+            rival = found[0]
+            needed = _LEAD * holder.scores.of("speaking") + _MARGIN if holder else 0
+            leads = rival.scores.of("speaking") >= needed
+            if leads and (situation.held >= situation.dwell or rival is situation.current):
+                holder = rival
+        self._id = holder.id if holder else 0
+        return holder and situation.choose(holder)

@@ -1,0 +1,39 @@
+"""A tour of the things that stand out, for as long as they are new."""
+
+from saliency_ros.attention.choosing.search import is_searching
+from saliency_ros.attention.choosing.situation import SHORTEST, Choice, Situation
+from saliency_ros.attention.choosing.strongest import MUCH_STRONGER
+from saliency_ros.attention.interest.rating import Candidate
+
+_EVENT = 4  # dwells for which a thing that appeared or began to move holds up a search
+
+
+class ThingsPolicy:
+    """Each gets one dwell, strongest first, and is then inhibited."""
+
+    def propose(self, situation: Situation) -> Choice | None:
+        """Stay for the dwell, unless something much stronger or newly moving interrupts."""
+        things = [thing for thing in situation.ordinary if _is_wanted(thing, situation)]
+        rivals = situation.queue(things)
+        free = [rival for rival in rivals if situation.is_free(rival)]
+        current = situation.current
+        if all(thing is not current for thing in things):
+            chosen = next(iter(free if is_searching(situation) else rivals), None)
+            return chosen and situation.choose(chosen)
+        assert current
+        if situation.held < min(SHORTEST, situation.dwell):
+            return situation.choose(current)
+        for rival in filter(situation.is_unvisited, free):
+            starts = situation.is_news(rival) and rival.track.last.exciting
+            lead = 1 / MUCH_STRONGER if starts else MUCH_STRONGER
+            if rival.strength >= lead * current.strength:
+                return situation.choose(rival)
+        over = situation.held >= situation.turn(current)
+        return situation.choose(free[0] if free and over else current)
+
+
+def _is_wanted(thing: Candidate, situation: Situation) -> bool:
+    """A head that can search for people leaves that only for something that happens."""
+    if is_searching(situation) and not thing.track.person:
+        return situation.now - thing.track.onset < _EVENT * situation.dwell
+    return thing.novel

@@ -1,0 +1,1 @@
+"""From a track to named scores. Each cue has a module."""

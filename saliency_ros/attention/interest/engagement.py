@@ -1,0 +1,82 @@
+"""The cues that are read for each person, and how they add up."""
+
+import math
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+
+from saliency_ros.attention.interest import (
+    approach,
+    facing,
+    habituation,
+    nearness,
+    speaking,
+    waving,
+)
+from saliency_ros.attention.interest.cue import Cue, Moment, Reading
+from saliency_ros.attention.sensing.scene import Scene
+from saliency_ros.attention.tracking.track import Track
+
+CUES = (nearness.CUE, facing.CUE, approach.CUE, waving.CUE, speaking.CUE, habituation.CUE)
+_WATCHED = 4  # people, for the cues that read every frame
+
+
+class Scores(NamedTuple):
+    """A person's score for each cue by its name, and their weighted mean."""
+
+    named: Mapping[str, float] = MappingProxyType({})
+    engagement: float = 0.0
+
+    def of(self, name: str) -> float:
+        """Return one cue's score, which is 0 until it has been read."""
+        return self.named.get(name, 0.0)
+
+
+class Engagement:
+    """Keeps each person's readings for as long as the track lasts."""
+
+    def __init__(self) -> None:
+        self.scores: dict[int, Scores] = {}
+        self._readings: dict[int, dict[str, tuple[float, Reading]]] = {}
+
+    def read(self, scene: Scene, tracks: Sequence[Track], motion: np.ndarray, looked: bool) -> None:
+        """Read the cues for the people in sight. `looked` says that the network has just run."""
+        people = [track for track in tracks if track.person]
+        self._readings = {head.id: self._readings.get(head.id, {}) for head in people}
+        self.scores = {head.id: self.scores.get(head.id, Scores()) for head in people}
+        in_sight = [head for head in people if head.in_sight]
+        if looked:
+            for head in in_sight:
+                if head.seen == scene.now:
+                    self._read(head, [cue for cue in CUES if not cue.every_frame], scene, motion)
+        in_sight.sort(key=lambda head: -self.scores[head.id].engagement)
+        for head in in_sight[:_WATCHED]:
+            self._read(head, [cue for cue in CUES if cue.every_frame], scene, motion)
+        for head in people:
+            self._drop_stale(head, scene.now)
+
+    def _read(self, head: Track, cues: list[Cue], scene: Scene, motion: np.ndarray) -> None:
+        readings = self._readings[head.id]
+        for cue in cues:
+            time, last = readings.get(cue.name, (-math.inf, Reading()))
+            readings[cue.name] = (
+                scene.now,
+                cue.read(head, Moment(scene, motion, scene.now - time), last),
+            )
+        self._add_up(head.id)
+
+    def _drop_stale(self, head: Track, now: float) -> None:
+        """What is read on every frame does not hold for someone who is no longer watched."""
+        readings = self._readings[head.id]
+        for cue in CUES:
+            if cue.every_frame and cue.name in readings and now - readings[cue.name][0] > 1:
+                del readings[cue.name]
+                self._add_up(head.id)
+
+    def _add_up(self, id_: int) -> None:
+        named = {name: reading.score for name, (_, reading) in self._readings[id_].items()}
+        total = sum(cue.weight * named.get(cue.name, 0.0) for cue in CUES)
+        engagement = total / sum(cue.weight for cue in CUES) * named.get("novelty", 1.0)
+        self.scores[id_] = Scores(named, engagement)

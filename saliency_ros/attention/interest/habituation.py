@@ -1,0 +1,71 @@
+"""What never changes loses interest. The living sway and turn their heads; a poster does not."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from saliency_ros.attention.interest.cue import Cue, Moment, Reading, between
+from saliency_ros.attention.sensing.templates import match, template_of
+from saliency_ros.attention.tracking.track import Box, Track
+
+BORED = 18.0  # seconds without a change, after which nothing is left of a thing's novelty
+_PATIENCE = 4.0  # seconds before it begins to fade
+_SWAY = 0.035  # of a head's size, which is under a centimetre
+_NOISE = 0.6  # pixels
+_SLIP = 0.1  # of the camera's turn, which its estimate may be off by
+_STEADY = math.radians(2)  # after a larger turn of the camera, the comparison begins anew
+_SPAN = 2.0  # seconds after which it does so anyway, since a slow drift adds up
+_SAME = 0.8  # correlation below which a head has changed its look
+
+
+class _Anchor(NamedTuple):
+    """A head as it was a moment ago, and where it would lie now if it had kept still."""
+
+    template: np.ndarray
+    box: Box
+    direction: np.ndarray  # in the axes that `Scene.orientation` holds still
+    orientation: np.ndarray
+    time: float
+
+
+class _Memo(NamedTuple):
+    anchor: _Anchor
+    still: float  # seconds for which it has been watched without a change
+
+
+def _read(head: Track, moment: Moment, last: Reading) -> Reading:
+    scene = moment.scene
+    memo = last.memo or _Memo(_anchor(head, moment), 0.0)
+    turn = float(np.linalg.norm(scene.orientation - memo.anchor.orientation)) / math.sqrt(2)
+    if turn > _STEADY or scene.now - memo.anchor.time > _SPAN:
+        memo = memo._replace(anchor=_anchor(head, moment))
+    elif last.memo and _has_stirred(head, moment, memo.anchor, turn):
+        memo = _Memo(_anchor(head, moment), 0.0)
+    elif last.memo:
+        memo = memo._replace(still=memo.still + moment.seconds)
+    return Reading(1 - between(memo.still, _PATIENCE, BORED), memo)
+
+
+def _anchor(head: Track, moment: Moment) -> _Anchor:
+    scene = moment.scene
+    box = head.box(scene.view)
+    return _Anchor(
+        template=template_of(scene.bgr, box),
+        box=box,
+        direction=scene.orientation.T @ head.ray,
+        orientation=scene.orientation,
+        time=scene.now,
+    )
+
+
+def _has_stirred(head: Track, moment: Moment, anchor: _Anchor, turn: float) -> bool:
+    scene = moment.scene
+    expected = scene.orientation @ anchor.direction
+    u, v = scene.view.camera.pixels(expected)[0].tolist()
+    found = match(scene.bgr, scene.view.camera, anchor.template, anchor.box._replace(u=u, v=v))
+    least = head.last.size * (_SWAY + _NOISE / anchor.box.height) + _SLIP * turn
+    return found.likeness < _SAME or math.dist(found.ray, expected) > least
+
+
+CUE = Cue("novelty", weight=0.0, read=_read)  # it scales engagement, and adds nothing to it

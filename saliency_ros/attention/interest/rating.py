@@ -1,0 +1,127 @@
+"""Each track's claim to attention."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from saliency_ros.attention.interest.engagement import Engagement, Scores
+from saliency_ros.attention.interest.habituation import BORED
+from saliency_ros.attention.priority import Priority
+from saliency_ros.attention.sensing.observations import Source
+from saliency_ros.attention.sensing.scene import Scene
+from saliency_ros.attention.tracking.track import Track
+
+_RIVALRY = 0.14  # of engagement; someone who lacks this much of the greatest has 1/e of the weight
+_LEAST = 0.1  # of `people.weight`, which even the least engaged keeps
+_FAINT = 0.1  # the least strength of a head or a box, and of an attended thing without a region
+_TURNING = math.radians(5)  # a second; a faster camera brings new things into view
+
+
+class Candidate(NamedTuple):
+    """A track that could get attention."""
+
+    track: Track
+    weight: float  # its claim to time, which is 1 for an ordinary thing
+    strength: float  # its priority
+    favoured: bool  # a person, or pointed out by another node
+    novel: bool  # it has not yet been the same for too long
+    scores: Scores = Scores()
+
+    @property
+    def id(self) -> int:
+        """Its track's id."""
+        return self.track.id
+
+
+class Rater:
+    """Keeps what surveys have found, and rates the tracks by it on every frame."""
+
+    def __init__(self) -> None:
+        self.engagement = Engagement()
+        self._priority: Priority | None = None
+        self._levels: Mapping[int, float] = {}
+        self._changed: dict[int, float] = {}  # when each thing last changed
+        self._view_changed = -math.inf
+
+    def note_survey(
+        self, scene: Scene, tracks: Sequence[Track], priority: Priority, levels: Mapping[int, float]
+    ) -> None:
+        """Take a new priority, and the level that it gives each head and box."""
+        self._priority = priority
+        self._levels = levels
+        span = scene.span
+        if span is None or span.movement.turn > _TURNING * span.movement.seconds:
+            self._view_changed = scene.now
+        # A region that comes and goes in an unchanging view is no newer than that view.
+        self._changed = {
+            track.id: max(
+                self._changed.get(track.id, self._view_changed),
+                track.seen if track.last.changed else track.onset,
+            )
+            for track in tracks
+        }
+
+    def rate(
+        self, scene: Scene, tracks: Sequence[Track], bias: np.ndarray | None, attended: int | None
+    ) -> list[Candidate]:
+        """Return the things in sight and the people who are remembered, strongest first."""
+        scores = self.engagement.scores
+        people = (track for track in tracks if track.person and not track.lost)
+        greatest = max((scores.get(head.id, Scores()).engagement for head in people), default=0.0)
+        candidates = []
+        for track in tracks:
+            weight = self._bias_at(track, bias)
+            if track.source < Source.HEAD or not weight:
+                continue
+            if track.source is Source.REGION:
+                candidate = self._thing(scene, track, weight, track.id == attended)
+            else:
+                candidate = self._pointed_out(scene, track, weight, greatest)
+            if candidate:
+                candidates.append(candidate)
+        return sorted(candidates, key=lambda candidate: -candidate.strength)
+
+    def _bias_at(self, track: Track, bias: np.ndarray | None) -> float:
+        """Return the bias at a track, which is 0 where it is forbidden or on the image itself."""
+        if not track.place.in_view:
+            return 1.0
+        usable = self._priority and self._priority.cues.usable
+        if usable is not None and not usable.item(track.place.cell):
+            return 0.0
+        if mark := track.marks.get(Source.BIAS):
+            return mark.weight
+        return 1.0 if bias is None else bias.item(track.place.cell)
+
+    def _thing(self, scene: Scene, track: Track, weight: float, attended: bool) -> Candidate | None:
+        strength = track.last.score
+        if not track.in_sight:
+            if not (attended and track.place.in_view and self._priority and self._priority.regions):
+                return None
+            strength = self._priority.grid.item(track.place.cell)
+            if strength < _FAINT:
+                return None
+        novel = scene.now - self._changed.get(track.id, scene.now) < BORED
+        return Candidate(track, weight, strength, favoured=False, novel=novel)
+
+    def _pointed_out(
+        self, scene: Scene, track: Track, bias: float, greatest: float
+    ) -> Candidate | None:
+        """Rate a head or a box."""
+        scores = self.engagement.scores.get(track.id, Scores())
+        people = scene.settings.people.weight
+        visible = self._priority is None or self._priority.cues.saliency.salient
+        person = track.person and people > 0 and (visible or not track.place.in_view)
+        if track.lost or not (person or (track.marks and track.place.in_view)):
+            return None
+        detection = track.marks.get(Source.DETECTION)
+        own = (people if person else 1.0) * (detection.weight if detection else 1.0)
+        sureness = track.last.score * (not track.missed) if person else 1.0
+        strength = own * bias * sureness + max(self._levels.get(track.id, 0.0), _FAINT)
+        novel = bool(track.marks) or scores.named.get("novelty", 1.0) > 0
+        favoured = novel and (own > 1 or Source.BIAS in track.marks)
+        if person and favoured:
+            own *= max(math.exp(-(((greatest - scores.engagement) / _RIVALRY) ** 2)), _LEAST)
+        weight = own * bias if novel else min(own, 1.0) * bias
+        return Candidate(track, weight, strength, favoured, novel, scores)

@@ -1,0 +1,1 @@
+"""From a frame to observations. Each source has a module."""

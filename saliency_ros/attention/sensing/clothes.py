@@ -1,0 +1,37 @@
+"""The colours of someone's head and clothes, which tell them from the next person for a while.
+
+They stay in memory, are never published or saved, and go when the track does.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from saliency_ros.attention.tracking.track import Box
+
+_BANDS = ((-0.35, 0.35, 0.3), (0.8, 1.6, 0.55), (1.6, 2.6, 0.55))  # top, bottom and half width
+_SIDE = 8  # samples each way in a band
+_RANKS = (12, 32, 51)  # of those samples: a dark, a middle and a light one in each channel
+_STEPS = (np.arange(_SIDE) + 0.5) / _SIDE
+_POINTS = np.array(
+    [
+        [(half * (2 * x - 1), top + (bottom - top) * y) for x in _STEPS for y in _STEPS]
+        for top, bottom, half in _BANDS
+    ],
+    np.float32,
+)
+
+
+def colours_of(bgr: np.ndarray, box: Box, roll: float) -> np.ndarray:
+    """Return levels of a head and the two bands below it. A band out of view gives NaN."""
+    size = math.sqrt(box.width * box.height)
+    cos = math.cos(roll) * size
+    sin = math.sin(roll) * size
+    matrix = np.array([(cos, sin, box.u), (-sin, cos, box.v)])
+    points = cv2.transform(_POINTS, matrix)
+    samples = cv2.remap(bgr, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    levels = np.sort(samples, axis=1)[:, _RANKS].astype(np.float32)
+    middles = points.mean(1)
+    levels[((middles < 0) | (middles > bgr.shape[1::-1])).any(1)] = np.nan
+    return levels.ravel()

@@ -1,0 +1,55 @@
+"""A frame with all that is known about it, which every source and cue reads."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from saliency_ros.attention.tracking.track import Track
+from saliency_ros.motion.movement import Movement
+from saliency_ros.motion.odometry import Sight, Span
+from saliency_ros.motion.view import View
+from saliency_ros.parameters.settings import Settings
+
+
+class Scene(NamedTuple):
+    """`now` is in seconds by the frames' clock."""
+
+    now: float
+    bgr: np.ndarray  # at the camera's own size
+    small: np.ndarray  # at the view's small size
+    holes: np.ndarray | None
+    roll: float  # as `camera.roll`
+    orientation: np.ndarray  # all the camera's turns so far, as one rotation; it drifts slowly
+    sight: Sight
+    movement: Movement  # since the last frame
+    span: Span | None  # since the last frame whose regions were found
+    settings: Settings
+
+    @property
+    def view(self) -> View:
+        """The camera's geometry."""
+        return self.movement.view
+
+    def cells_around(
+        self, head: Track, left: float, top: float, right: float, bottom: float
+    ) -> tuple[slice, slice]:
+        """Return the grid's part beside a head, given in its sizes and as the person stands."""
+        view = self.view
+        row, column = divmod(head.place.cell, view.grid.width)
+        size = head.last.size * view.magnification[head.place.cell][0]
+        size *= view.grid.width / view.camera.width
+        cos = math.cos(self.roll) * size
+        sin = math.sin(self.roll) * size
+        corners = [(x, y) for x in (left, right) for y in (top, bottom)]
+        columns = [column + cos * x + sin * y for x, y in corners]
+        rows = [row - sin * x + cos * y for x, y in corners]
+        return _between(rows), _between(columns)
+
+    def body(self, head: Track) -> tuple[slice, slice]:
+        """Return the grid's part that a head's person takes up."""
+        return self.cells_around(head, left=-1.75, top=-0.9, right=1.75, bottom=7)
+
+
+def _between(places: list[float]) -> slice:
+    return slice(max(round(min(places)), 0), max(round(max(places)) + 1, 0))

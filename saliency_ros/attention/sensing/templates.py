@@ -1,0 +1,81 @@
+"""Finding a target again by its pixels, on every frame and more finely than any source does."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from saliency_ros.attention.sensing.observations import Source
+from saliency_ros.attention.sensing.scene import Scene
+from saliency_ros.attention.tracking.track import Box, Track
+from saliency_ros.geometry.camera import Camera
+
+ALIKE = 0.6  # correlation from which a place looks like the template
+GONE = 0.3  # and below which nothing nearby resembles it
+_SIDE = 14  # pixels to which a target is reduced
+_REACH = 9  # of those pixels that are searched each way
+_OUTLINE = 1.4  # a thing's template is this much wider than the thing, to hold its outline
+_PLAIN = 5.0  # deviation in grey levels, below which a template matches by chance alone
+# Along a straight edge every place fits equally, and then the nearest is taken.
+_DETOUR = 0.002 * np.hypot(*np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1], dtype=np.float32)
+
+
+class Match(NamedTuple):
+    """The place nearby that is most like a template, and its correlation."""
+
+    ray: np.ndarray
+    likeness: float
+
+
+def template_of(bgr: np.ndarray, box: Box, border: int = 0) -> np.ndarray:
+    """Return a box in grey, reduced, with more pixels on each side."""
+    side = _SIDE + 2 * border
+    # It is sampled twice as finely and then averaged, against aliasing.
+    across = box.width / _SIDE / 2
+    down = box.height / _SIDE / 2
+    x = box.u + across * (0.5 - side)
+    y = box.v + down * (0.5 - side)
+    matrix = np.array([(across, 0, x), (0, down, y)])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    fine = cv2.warpAffine(bgr, matrix, (2 * side, 2 * side), None, flags, cv2.BORDER_REPLICATE)
+    return cv2.resize(cv2.cvtColor(fine, cv2.COLOR_BGR2GRAY), (side, side))
+
+
+def match(bgr: np.ndarray, camera: Camera, template: np.ndarray, box: Box) -> Match:
+    """Look for a template around a box of the size that it was made from."""
+    likeness = cv2.matchTemplate(template_of(bgr, box, _REACH), template, cv2.TM_CCOEFF_NORMED)
+    column, row = cv2.minMaxLoc(likeness - _DETOUR)[3]
+    u = box.u + box.width * (_summit(likeness[row], column) - _REACH) / _SIDE
+    v = box.v + box.height * (_summit(likeness[:, column], row) - _REACH) / _SIDE
+    return Match(camera.rays(np.array((u, v)))[0], likeness.item(row, column))
+
+
+def find_again(scene: Scene, track: Track, last: Scene, before: Track) -> Match | None:
+    """Look for a target that was `before` in the `last` scene, unless it is too plain to find.
+
+    A head is compared with the network's last sight of it, so that it cannot slide off.
+    """
+    view = scene.view
+    if track.source is Source.HEAD:
+        assert track.last.template is not None
+        return match(scene.bgr, view.camera, track.last.template, track.box(view))
+    template = template_of(last.sight.bgr, _outline(before, last))
+    if cv2.meanStdDev(template)[1].item() < _PLAIN:
+        return None
+    return match(scene.sight.bgr, view.small, template, _outline(track, scene))
+
+
+def _outline(track: Track, scene: Scene) -> Box:
+    """Return the box around a thing in the small frame."""
+    small = scene.view.small
+    u, v = small.pixels(track.ray)[0].tolist()
+    width, height = (max(2 * _OUTLINE * e * small.intrinsics[0], 7) for e in track.last.extent)
+    return Box(u, v, width, height)
+
+
+def _summit(profile: np.ndarray, peak: int) -> float:
+    """Return the top of the parabola through a peak and its neighbours."""
+    if not 0 < peak < len(profile) - 1:
+        return peak
+    before, top, after = profile[peak - 1 : peak + 2].tolist()
+    return peak + (after - before) / (2 * max(2 * top - before - after, abs(after - before), 0.01))

@@ -1,0 +1,64 @@
+"""The priority as a source of things: whatever stands out or moves, and is no part of a person."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from saliency_ros.attention.priority import Priority
+from saliency_ros.attention.sensing.observations import Observation, Report, Source
+from saliency_ros.attention.sensing.scene import Scene
+from saliency_ros.attention.tracking.track import Track
+
+
+def report_regions(
+    scene: Scene, priority: Priority, tracks: Sequence[Track]
+) -> tuple[Report, dict[int, float]]:
+    """Return the regions that are things of their own.
+
+    The rest are parts of people, or of what another node has pointed out. For each of those, by
+    id, the highest priority among its parts is returned too.
+    """
+    view = scene.view
+    centres = np.array([region.centre for region in priority.regions]).reshape(-1, 2)
+    strengths = np.array([region.strength for region in priority.regions])
+    x, y = np.rint(centres).T
+    free = np.ones(len(centres), bool)
+    levels = {}
+    for track in tracks:
+        if area := _area(scene, track):
+            rows, columns = area
+            parts = (rows.start <= y) & (y < rows.stop) & (columns.start <= x) & (x < columns.stop)
+            free &= ~parts
+            here = priority.grid.item(track.place.cell)
+            levels[track.id] = max(
+                here, track.last.score * strengths[parts].max(initial=0) * track.person
+            )
+    observations = [
+        Observation(
+            ray=ray,
+            extent=(region.radius * view.cell,) * 2,
+            score=region.strength,
+            appearance=np.array(region.colour),
+            moving=region.moving,
+            exciting=region.exciting,
+            changed=region.changed,
+            at_frame_edge=region.at_frame_edge,
+        )
+        for region, ray, own in zip(priority.regions, view.grid.rays(centres), free, strict=True)
+        if own
+    ]
+    numbers = np.append(np.where(free, free.cumsum() - 1, -1), -1)
+    seconds = scene.span.movement.seconds if scene.span else scene.movement.seconds
+    return Report(Source.REGION, observations, seconds, numbers[priority.labels]), levels
+
+
+def _area(scene: Scene, track: Track) -> tuple[slice, slice] | None:
+    """Return the cells that belong to a head or a box in sight."""
+    if not track.in_sight or not Source.HEAD <= track.source <= Source.BIAS:
+        return None
+    if track.source is Source.HEAD:
+        counts = track.marks or (track.person and scene.settings.people.weight > 0)
+        return scene.body(track) if counts else None
+    row, column = divmod(track.place.cell, scene.view.grid.width)
+    across, down = (round(extent / scene.view.cell) + 1 for extent in track.last.extent)
+    return slice(row - down, row + down + 1), slice(column - across, column + across + 1)

@@ -1,0 +1,127 @@
+"""Targets, people and the fixation as users get them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from saliency_ros.attention.choosing.chooser import Decision
+from saliency_ros.attention.choosing.situation import Reason
+from saliency_ros.attention.interest.rating import Candidate
+from saliency_ros.attention.sensing.observations import Source
+from saliency_ros.attention.sensing.ranges import ranges_of
+from saliency_ros.attention.sensing.scene import Scene
+from saliency_ros.attention.tracking.track import Track
+
+_RANGE_HOLDS = 0.3  # seconds for which a range bridges a hole in depth
+
+
+class Target(NamedTuple):
+    """Something worth a look. Its id lasts for as long as the thing is remembered."""
+
+    u: float  # a pixel of the input; the nearest one, if the target lies out of view
+    v: float
+    ray: np.ndarray  # a unit vector in the optical frame
+    strength: float  # in [0, 1]
+    id: int
+    person: bool
+    range: float | None  # metres along the ray, with depth
+
+
+class Fixation(NamedTuple):
+    """The target that has attention, whether it has only just got it, and why."""
+
+    u: float
+    v: float
+    ray: np.ndarray
+    strength: float
+    shift: bool
+    id: int
+    person: bool
+    range: float | None
+    reason: Reason
+
+
+class Person(NamedTuple):
+    """Someone who is in view or remembered. The last three fields lie in [0, 1]."""
+
+    u: float
+    v: float
+    ray: np.ndarray
+    strength: float
+    id: int
+    person: bool
+    range: float | None
+    in_view: bool
+    facing: float
+    speaking: float
+    engagement: float
+
+
+def fixation_of(scene: Scene, candidates: list[Candidate], decision: Decision) -> Fixation:
+    """Describe a decision. A bare place is strong if it was asked for, and otherwise faint."""
+    choice = decision.choice
+    bare = 1.0 if choice.reason in ("request", "follow", "hint") else 0.1
+    strength = next((c.strength for c in candidates if c.id == choice.id), bare)
+    fields = _fields(scene, choice.id, choice.ray, choice.track, strength)
+    return Fixation(**fields, shift=decision.shift, reason=choice.reason)
+
+
+def targets_of(
+    scene: Scene, candidates: list[Candidate], fixation: Fixation | None
+) -> list[Target]:
+    """Describe what is in view, and the fixation's target wherever it lies."""
+    targets = [
+        Target(**_fields(scene, c.id, c.track.ray, c.track, c.strength))
+        for c in candidates
+        if c.track.place.in_view
+    ]
+    if fixation is None:
+        return targets
+    attended = Target(**{name: getattr(fixation, name) for name in Target._fields})
+    if any(target.id == attended.id for target in targets):
+        return [attended if target.id == attended.id else target for target in targets]
+    return [attended, *targets] if fixation.reason == "request" else [*targets, attended]
+
+
+def people_of(scene: Scene, candidates: list[Candidate]) -> list[Person]:
+    """Describe everyone who is known, the most engaged first."""
+    people = [
+        Person(
+            **_fields(scene, c.id, c.track.ray, c.track, c.strength),
+            in_view=c.track.place.in_view,
+            facing=c.scores.of("facing"),
+            speaking=c.scores.of("speaking"),
+            engagement=c.scores.engagement,
+        )
+        for c in candidates
+        if c.track.person
+    ]
+    return sorted(people, key=lambda person: -person.engagement)
+
+
+def _fields(
+    scene: Scene, id_: int, ray: np.ndarray, track: Track | None, strength: float
+) -> dict[str, Any]:
+    camera = scene.view.camera
+    u, v = camera.pixels(ray)[0].tolist()
+    return {
+        "u": min(max(u, 0.0), camera.width - 1.0),
+        "v": min(max(v, 0.0), camera.height - 1.0),
+        "ray": ray.copy(),
+        "strength": min(strength, 1.0),
+        "id": id_,
+        "person": bool(track and track.person),
+        "range": _range(scene, track, ray) if track else None,
+    }
+
+
+def _range(scene: Scene, track: Track, ray: np.ndarray) -> float | None:
+    """Return what depth shows now. Only what is out of sight keeps an older range for long."""
+    if scene.sight.inverse_depth is None:
+        return None
+    metres = track.place.range
+    if track.in_sight and track.source >= Source.HEAD:
+        (measured,) = ranges_of(scene, ray[None], [track.last])
+        if measured > 0 or scene.now - track.ranged > _RANGE_HOLDS:
+            metres = measured
+    return metres if metres > 0 else None

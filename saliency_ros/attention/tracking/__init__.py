@@ -1,0 +1,1 @@
+"""From observations to tracks. Only the tracker makes or changes a track."""

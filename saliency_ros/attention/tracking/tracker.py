@@ -1,0 +1,219 @@
+"""The tracker: it predicts where things are, takes reports of them, and forgets."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from saliency_ros.attention.sensing.observations import Observation, Report, Source
+from saliency_ros.attention.tracking.association import COASTING, associate
+from saliency_ros.attention.tracking.track import AT_REST, SETTLED, Mark, Place, Track
+from saliency_ros.attention.tracking.updating import continued, steered
+from saliency_ros.motion.movement import Movement
+from saliency_ros.motion.view import View
+from saliency_ros.people.finder import SURE
+
+_MAX_TRACKS = 512
+_DRIFT = 0.08  # of the camera's turn, which its estimate may be off by
+_MAX_DRIFT = 0.2  # radians
+_BELIEF = 20.0  # seconds for which doubtful heads keep up one that was believed
+_WALKING = 1.5  # head sizes a second
+# Seconds for which a thing is kept while it is looked for in vain, and while it is out of view.
+_THING_MISSED, _THING_AWAY = 1.0, 12.0
+_HEAD_MISSED, _HEAD_AWAY = 3.0, 40.0
+_DIRECTIONS = (Source.REQUEST, Source.HINT)  # places that are asked for, which are not things
+_MARKED = (Source.DETECTION, Source.BIAS)
+
+
+class Ids:
+    """Counts from 1. No id is ever given twice."""
+
+    def __init__(self) -> None:
+        self.last = 0
+
+    def new(self) -> int:
+        """Return the next id."""
+        self.last += 1
+        return self.last
+
+
+class Tracker:
+    """Keeps a track for each thing in sight, and for those that were seen a while ago."""
+
+    def __init__(self, ids: Ids) -> None:
+        self._ids = ids
+        self._tracks: dict[int, Track] = {}
+        self._now = 0.0
+
+    @property
+    def tracks(self) -> tuple[Track, ...]:
+        """All that is known, oldest first."""
+        return tuple(self._tracks.values())
+
+    def get(self, id_: int | None) -> Track | None:
+        """Return the track with this id, unless it has been forgotten."""
+        return self._tracks.get(id_ or 0)
+
+    def predict(self, now: float, movement: Movement) -> None:
+        """Move on to the next frame."""
+        self._now = now
+        tracks = [kept for track in self._tracks.values() if (kept := _unexpired(track, now))]
+        self._tracks = {}
+        if not tracks:
+            return
+        rays = np.array([track.ray for track in tracks])
+        velocities = np.array([t.velocity if now - t.seen <= COASTING else AT_REST for t in tracks])
+        ranges = np.array([track.place.range for track in tracks])
+        rays += velocities * movement.seconds
+        rays /= np.sqrt(np.einsum("ij,ij->i", rays, rays))[:, None]
+        rays, ranges = movement.carry(rays, ranges)
+        velocities = velocities @ movement.camera.rotation.T
+        places = _places(rays, ranges.tolist(), movement.view)
+        for track, place, velocity in zip(tracks, places, velocities, strict=True):
+            drift = min(track.drift + _DRIFT * movement.turn, _MAX_DRIFT)
+            self._tracks[track.id] = track._replace(place=place, velocity=velocity, drift=drift)
+
+    def update(self, report: Report, view: View, attended: int | None = None) -> None:
+        """Continue the tracks that a source has seen, begin new ones, and note those it missed."""
+        source = report.source
+        tracks = [track for track in self._tracks.values() if _may_continue(track, source)]
+        pairs, inside = associate(tracks, report, self._now, attended)
+        passing = self._passing(tracks, inside) if source is Source.REGION else set()
+        changed = {}
+        for number, seen in enumerate(report.observations):
+            track = pairs.get(number)
+            if track and track.id in passing:
+                continue
+            believed = track is not None and self._now - track.sure <= _BELIEF
+            if source is Source.HEAD and seen.score < SURE and not believed:
+                continue
+            track = self._continued(track, source, seen) if track else self._begun(source, seen)
+            if source in (*_DIRECTIONS, *_MARKED):
+                mark = Mark(seen.score, self._now + report.seconds)
+                track = track._replace(marks={**track.marks, source: mark})
+            changed[track.id] = track
+        self._store(changed.values(), view)
+        for track in tracks:
+            if track.id in passing:
+                self._tracks[track.id] = track._replace(seen=self._now)
+            elif track.id not in changed:
+                self._miss(track, report)
+
+    def pin(self, id_: int, ray: np.ndarray, seconds: float, view: View) -> None:
+        """Put a target where its template has been found, `seconds` after the frame before."""
+        self._store([steered(self._tracks[id_], ray, seconds)], view)
+
+    def follow_flow(self, movement: Movement) -> None:
+        """Take the velocities of things from the flow. A head is too small for its patches."""
+        things = [
+            track
+            for track in self._tracks.values()
+            if track.source >= Source.DETECTION and track.in_sight
+        ]
+        velocities = movement.velocities(np.array([track.ray for track in things]).reshape(-1, 3))
+        for track, velocity in zip(things, velocities, strict=True):
+            # The flow would drag a still thing along with whatever passes it.
+            moves = track.marks or track.restless(self._now) or track.last.changed
+            self._tracks[track.id] = track._replace(velocity=velocity if moves else AT_REST)
+
+    def set_ranges(self, ranges: Mapping[int, float]) -> None:
+        """Take the metres that depth shows, by id."""
+        for id_, metres in ranges.items():
+            track = self._tracks[id_]
+            place = track.place._replace(range=metres)
+            self._tracks[id_] = track._replace(place=place, ranged=self._now)
+
+    def forget(self, inhibition: float) -> None:
+        """Drop what has gone. What lies out of view is kept for as long as it may be inhibited."""
+        kept = [track for track in self._tracks.values() if self._stays(track, inhibition)]
+        if len(kept) > _MAX_TRACKS:
+            kept.sort(key=lambda track: (track.source > Source.HEAD, -track.seen))
+        self._tracks = {track.id: track for track in kept[:_MAX_TRACKS]}
+
+    def _stays(self, track: Track, inhibition: float) -> bool:
+        unseen = self._now - track.seen
+        if track.marks:
+            return True
+        if track.source is not Source.HEAD:
+            if not track.confirmed and track.lost:
+                return track.missed <= SETTLED
+            return track.missed <= _THING_MISSED and unseen <= max(_THING_AWAY, inhibition)
+        # Whoever walks out of the view is not where they left it, and the next one there is new.
+        walked_off = not track.place.in_view and track.pace > _WALKING and unseen >= COASTING - 0.2
+        missed = _HEAD_MISSED if track.confirmed else _THING_MISSED
+        return track.missed <= missed and unseen <= _HEAD_AWAY and not walked_off
+
+    def _begun(self, source: Source, seen: Observation) -> Track:
+        now = self._now
+        return Track(
+            id=self._ids.new(),
+            source=source,
+            place=Place(seen.ray, seen.range, cell=0, in_view=True),
+            last=seen,
+            born=now,
+            seen=now,
+            sure=now,
+            moved=now if seen.moving else -math.inf,
+            excited=now if seen.exciting else -math.inf,
+            onset=now if seen.exciting or seen.changed else -math.inf,
+        )
+
+    def _continued(self, track: Track, source: Source, seen: Observation) -> Track:
+        return continued(track, source, seen, self._now) if source <= track.source else track
+
+    def _miss(self, track: Track, report: Report) -> None:
+        if report.source in (Source.HEAD, Source.REGION):
+            missed = track.missed + report.seconds * track.place.in_view
+            self._tracks[track.id] = track._replace(missed=missed)
+        elif report.source in track.marks:  # another node's message replaces its last
+            marks = {**track.marks, report.source: Mark(0.0, -math.inf)}
+            del self._tracks[track.id]
+            if kept := _unexpired(track._replace(marks=marks), self._now):
+                self._tracks[track.id] = kept
+
+    def _passing(self, tracks: list[Track], inside: np.ndarray) -> set[int]:
+        """Return the ids of things that share a region, while one passes another that stands still.
+
+        Such a region's centre is that of neither, so each goes on as it was predicted.
+        """
+        ids: set[int] = set()
+        for column in inside.T[inside.sum(0) > 1]:
+            sharing = [tracks[n] for n in np.flatnonzero(column)]
+            sharing = [track for track in sharing if track.confirmed and not track.lost]
+            if len({track.restless(self._now) for track in sharing}) > 1:
+                ids.update(track.id for track in sharing)
+        return ids
+
+    def _store(self, tracks: Iterable[Track], view: View) -> None:
+        """Keep tracks whose rays have changed."""
+        tracks = list(tracks)
+        rays = np.array([track.ray for track in tracks]).reshape(-1, 3)
+        places = _places(rays, [track.place.range for track in tracks], view)
+        for track, place in zip(tracks, places, strict=True):
+            self._tracks[track.id] = track._replace(place=place)
+
+
+def _places(rays: np.ndarray, ranges: list[float], view: View) -> Iterable[Place]:
+    cells, in_view = view.locate(rays)
+    return map(Place, rays, ranges, cells.tolist(), in_view.tolist())
+
+
+def _may_continue(track: Track, source: Source) -> bool:
+    """Another node's box may be about anything in sight. The rest keep to their own kind."""
+    if source in _MARKED and track.source not in _DIRECTIONS:
+        return track.in_sight or source in track.marks
+    return track.source is source
+
+
+def _unexpired(track: Track, now: float) -> Track | None:
+    """Take expired marks off. What only a mark has shown is left for a region to continue."""
+    if not track.marks or all(mark.until >= now for mark in track.marks.values()):
+        return track
+    marks = {source: mark for source, mark in track.marks.items() if mark.until >= now}
+    if track.source is Source.HEAD:
+        return track._replace(marks=marks)
+    if marks:
+        return track._replace(marks=marks, source=min(marks))
+    if track.source in _DIRECTIONS:
+        return None
+    return track._replace(marks=marks, source=Source.REGION, missed=1e-6, seen=now)
