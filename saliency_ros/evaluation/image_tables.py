@@ -33,7 +33,7 @@ class ImageTable:
         whole = np.isfinite(every).all(1)
         self._gaps = int((~whole).sum())
         self._fractions = are_fractions(every[whole])
-        self._rows = defaultdict(list)
+        self._rows: dict[Path, list[np.ndarray]] = defaultdict(list)
         for name, image in owners.items():
             self._rows[image] += [row for row in rows[name] if np.isfinite(row).all()]
         self._columns = every.shape[1]

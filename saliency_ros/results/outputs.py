@@ -4,17 +4,29 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from saliency_ros.attention.result import Fixation, Result, Target
+from saliency_ros.attention.result import Result
+from saliency_ros.attention.targets import Fixation, Person, Target
 from saliency_ros.parameters.settings import Settings
 from saliency_ros.results.overlay import Overlay
 
 POINT_TOPICS = ("saliency/fixation", "saliency/fixation_pixel", "saliency/shift")
 TARGETS_TOPIC = "saliency/targets"
+PEOPLE_TOPIC = "saliency/people"
+MARKERS_TOPIC = "saliency/markers"
 IMAGE_TOPICS = ("saliency/map", "saliency/priority", "saliency/overlay")
 SLOW_TOPICS = {"lgoh": "saliency/lgoh/map"}  # by method
 # Every field has four bytes, so that each is aligned.
-_TARGET = np.dtype(
-    [*((name, "<f4") for name in "xyzuv"), ("id", "<u4"), ("strength", "<f4"), ("person", "<u4")]
+_PLACE = [*((name, "<f4") for name in "xyzuv"), ("id", "<u4")]
+TARGET_POINT = np.dtype([*_PLACE, ("strength", "<f4"), ("person", "<u4")])
+PERSON_POINT = np.dtype(
+    [
+        *_PLACE,
+        ("in_view", "<u4"),
+        ("facing", "<f4"),
+        ("speaking", "<f4"),
+        ("engagement", "<f4"),
+        ("attended", "<u4"),
+    ]
 )
 
 
@@ -23,22 +35,48 @@ def points(result: Result, settings: Settings) -> dict[str, Iterable[float]]:
     fixation = result.fixation
     if fixation is None:
         return {}
-    point = _point(fixation, settings)
+    point = point_of(fixation, settings)
     values = (point, (fixation.u, fixation.v, fixation.strength), point)
     return dict(zip(POINT_TOPICS, values[: 2 + fixation.shift], strict=False))
 
 
-def targets(result: Result, settings: Settings) -> np.ndarray:
+def targets(result: Result) -> np.ndarray:
     """Return the points of `saliency/targets`, best first."""
+    rows = [(*_place(target, result), target.strength, target.person) for target in result.targets]
+    return np.array(rows, TARGET_POINT)
+
+
+def people(result: Result) -> np.ndarray:
+    """Return the points of `saliency/people`, the most engaged first."""
     rows = [
-        (*_point(target, settings), target.u, target.v, target.id, target.strength, target.person)
-        for target in result.targets
+        (
+            *_place(person, result),
+            person.in_view,
+            person.facing,
+            person.speaking,
+            person.engagement,
+            is_attended(person, result),
+        )
+        for person in result.people
     ]
-    return np.array(rows, _TARGET)
+    return np.array(rows, PERSON_POINT)
 
 
-def _point(target: Fixation | Target, settings: Settings) -> np.ndarray:
+CLOUDS = {TARGETS_TOPIC: targets, PEOPLE_TOPIC: people}
+
+
+def is_attended(person: Person, result: Result) -> bool:
+    """Tell whether the fixation is on someone."""
+    return result.fixation is not None and result.fixation.id == person.id
+
+
+def point_of(target: Fixation | Target | Person, settings: Settings) -> np.ndarray:
+    """Return a target's place in the optical frame, at `fixation.distance` if it has no range."""
     return target.ray * (target.range or settings.fixation.distance)
+
+
+def _place(target: Target | Person, result: Result) -> tuple[float, ...]:
+    return (*point_of(target, result.settings), target.u, target.v, target.id)
 
 
 def images(result: Result, overlay: Overlay) -> dict[str, Callable[[], np.ndarray]]:

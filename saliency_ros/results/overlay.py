@@ -1,20 +1,32 @@
-"""The frame with its heat map, the targets, the fixation, and the path of recent fixations."""
+"""The frame in its own colours, with the targets, the fixation and its reason, and a small map."""
 
 import itertools
+import math
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from saliency_ros.attention.result import Result, Target
-from saliency_ros.frames.arrays import convert
+from saliency_ros.attention.result import Result
+from saliency_ros.attention.targets import Person
+from saliency_ros.base.resize import resized
 
-_TRAIL = 6  # targets
+Colour = tuple[int, int, int]
+
+_TRAIL = 4  # targets
 _TRAIL_SECONDS = 5.0
 _LEVELS = np.arange(256, dtype=np.uint8).reshape(256, 1)
-_HEAT = cv2.convertScaleAbs(cv2.applyColorMap(_LEVELS, cv2.COLORMAP_INFERNO), alpha=0.6)
-_LABELLED = 12  # targets
-_WHITE, _BLACK, _GREEN = (255, 255, 255), (0, 0, 0), (90, 255, 90)
+_HEAT = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_INFERNO)
+_INSET = 5  # the frame is this many times as wide as the map in its corner
+_LABELLED = 12  # things, and as many people
+_SPEAKING = 0.5
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
+_WHITE = (255, 255, 255)
+_BLACK = (0, 0, 0)
+_DARK = (30, 30, 30)
+_GREEN = (90, 255, 90)
+_GREY = (170, 190, 170)
+_AMBER = (60, 200, 255)
 
 
 class Overlay:
@@ -26,38 +38,60 @@ class Overlay:
     def follow(self, result: Result) -> None:
         """Note a result; every one must come here, also those that are not drawn."""
         recent = [item for item in self._trail[-_TRAIL:] if result.time - item[0] < _TRAIL_SECONDS]
-        self._trail = [(time, result.rotation @ ray) for time, ray in recent]
+        rotation = result.rotation
+        self._trail = [(time, rotation @ ray) for time, ray in recent]
         if result.fixation:
             earlier = self._trail if result.fixation.shift else self._trail[:-1]
             self._trail = [*earlier, (result.time, result.fixation.ray)]
 
     def draw(self, result: Result) -> np.ndarray:
-        """Return a new BGR image at the frame's size."""
-        image = heat_over(result.frame.bgr, result.map_image())
-        for target in result.targets[:_LABELLED]:
-            _draw_target(image, target)
-        if result.fixation:
-            rays = np.array([ray for _, ray in self._trail if ray[2] > 0.2] or result.fixation.ray)
-            draw_path(image, result.camera.pixels(rays).tolist())
-            draw_ring(image, (result.fixation.u, result.fixation.v), max(image.shape) / 36)
+        """Return a new BGR image at the frame's size. Marks stand beside faces, not on them."""
+        image = result.frame.bgr.copy()
+        scale = max(max(image.shape) / 640, 0.7)
+        radius = 24 * scale
+        _draw_inset(image, result.values)
+        rays = [ray for _, ray in self._trail if ray[2] > 0.2]
+        if result.fixation and len(rays) > 1:
+            _draw_trail(image, result.camera.pixels(np.array(rays)), radius)
+        things = [target for target in result.targets if not target.person]
+        for thing in things[:_LABELLED]:
+            x, y = _whole((thing.u, thing.v))
+            half = round(2 * scale)
+            for colour, side in ((_BLACK, half + 1), (_WHITE, half)):
+                cv2.rectangle(image, (x - side, y - side), (x + side, y + side), colour, cv2.FILLED)
+            draw_text(image, str(thing.id), (x + 2 * half, y - 8 * half), 0.7 * scale)
+        for person in result.people[:_LABELLED]:
+            colour = _GREEN if person.in_view else _GREY
+            corner = (person.u, person.v - radius - 20 * scale)
+            draw_text(image, _label(person), corner, 0.85 * scale, colour, centred=True)
+        if fixation := result.fixation:
+            draw_ring(image, (fixation.u, fixation.v), radius)
+            corner = (fixation.u, fixation.v + radius + 4 * scale)
+            draw_text(image, fixation.reason, corner, scale, _AMBER, centred=True)
         return image
 
 
-def _draw_target(image: np.ndarray, target: Target) -> None:
-    """Mark a target with a square and its id, in green if it is a person."""
-    scale, colour = max(max(image.shape) / 640, 0.7), _GREEN if target.person else _WHITE
-    x, y = _whole((target.u, target.v))
-    reach, width = round(3 * scale), round(scale)
-    cv2.rectangle(image, (x - reach, y - reach), (x + reach, y + reach), colour, width)
-    corner, font = (x + 2 * reach, y - 2 * reach), cv2.FONT_HERSHEY_SIMPLEX
-    for ink, stroke in ((_BLACK, width + 2), (colour, width)):
-        cv2.putText(image, str(target.id), corner, font, 0.4 * scale, ink, stroke, cv2.LINE_AA)
+def _label(person: Person) -> str:
+    label = f"{person.id}: {person.engagement:.2f}"
+    return f"{label} speaking" if person.speaking >= _SPEAKING else label
 
 
-def heat_over(bgr: np.ndarray, mono: np.ndarray) -> np.ndarray:
-    """Blend a coloured map into the frame in grey; blue under orange heat would look blank."""
-    image = convert(convert(bgr, cv2.COLOR_BGR2GRAY) // 2, cv2.COLOR_GRAY2BGR)
-    return cv2.add(image, cv2.applyColorMap(mono, _HEAT), image)
+def _draw_inset(image: np.ndarray, values: np.ndarray) -> None:
+    """Put the map into the bottom right corner, where faces are rare."""
+    height, width = (math.ceil(side / _INSET) for side in image.shape[:2])
+    mono = cv2.convertScaleAbs(resized(values, (height, width)), alpha=255)
+    image[-height:, -width:] = cv2.applyColorMap(mono, _HEAT)
+
+
+def _draw_trail(image: np.ndarray, points: np.ndarray, gap: float) -> None:
+    """Join points with arrows that stop `gap` pixels short of each."""
+    for start, end in itertools.pairwise(points):
+        length = math.hypot(*(end - start))
+        if length > 3 * gap:
+            inward = (end - start) * gap / length
+            ends = _whole(start + inward), _whole(end - inward)
+            for colour, width in _strokes(image, 1):
+                cv2.arrowedLine(image, *ends, colour, width, cv2.LINE_AA, 0, gap / 2 / length)
 
 
 def draw_path(image: np.ndarray, points: Sequence[Sequence[float]]) -> None:
@@ -74,20 +108,33 @@ def draw_ring(image: np.ndarray, centre: Sequence[float], radius: float) -> None
         cv2.circle(image, _whole(centre), round(radius), colour, width, cv2.LINE_AA)
 
 
-def draw_text(image: np.ndarray, text: str, corner: Sequence[float]) -> None:
-    """Write on a dark label whose top left is at `corner`."""
-    font, scale = cv2.FONT_HERSHEY_SIMPLEX, 0.45
-    (width, height), _ = cv2.getTextSize(text, font, scale, 1)
-    x, y = _whole(corner)
-    cv2.rectangle(image, (x, y), (x + width + 8, y + height + 9), (30, 30, 30), cv2.FILLED)
-    cv2.putText(image, text, (x + 4, y + height + 3), font, scale, _WHITE, 1, cv2.LINE_AA)
+def draw_text(
+    image: np.ndarray,
+    text: str,
+    corner: Sequence[float],
+    scale: float = 1.0,
+    colour: Colour = _WHITE,
+    centred: bool = False,
+) -> None:
+    """Write on a dark label with its top left, or top middle, at `corner`, but inside the image."""
+    stroke = max(round(scale), 1)
+    (width, height), _ = cv2.getTextSize(text, _FONT, 0.45 * scale, stroke)
+    margin = round(4 * scale)
+    width += 2 * margin
+    height += 2 * margin
+    left, top = _whole((corner[0] - (width / 2 if centred else 0), corner[1]))
+    left = max(min(left, image.shape[1] - width), 0)
+    top = max(min(top, image.shape[0] - height), 0)
+    cv2.rectangle(image, (left, top), (left + width, top + height), _DARK, cv2.FILLED)
+    start = (left + margin, top + height - margin - 1)
+    cv2.putText(image, text, start, _FONT, 0.45 * scale, colour, stroke, cv2.LINE_AA)
 
 
-def _strokes(image: np.ndarray, width: int) -> list[tuple[tuple[int, int, int], int]]:
+def _strokes(image: np.ndarray, width: int) -> list[tuple[Colour, int]]:
     width = max(1, round(width * max(image.shape) / 640))
     return [(_BLACK, width + 2), (_WHITE, width)]
 
 
-def _whole(point: Sequence[float]) -> tuple[int, int]:
+def _whole(point: Sequence[float] | np.ndarray) -> tuple[int, int]:
     x, y = (round(min(max(value, -30000), 30000)) for value in point)
     return x, y

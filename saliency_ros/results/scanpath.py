@@ -22,7 +22,7 @@ def numbered_path(image: np.ndarray, points: Sequence[Sequence[float]]) -> np.nd
     draw_path(image, points)
     for number, (x, y) in enumerate(points, 1):
         draw_ring(image, (x, y), max(image.shape) / 100)
-        draw_text(image, str(number), (min(x + 12, image.shape[1] - 28), max(y - 28, 0)))
+        draw_text(image, str(number), (x + 12, y - 28))
     return image
 
 

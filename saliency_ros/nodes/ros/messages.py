@@ -43,3 +43,9 @@ def cloud_message(points: np.ndarray, header: Header) -> PointCloud2:
     """Wrap a structured array."""
     data = array.array("B", points.tobytes())
     return PointCloud2(header=header, data=data, **cloud_fields(points, PointField))
+
+
+def new_message(kind: str, /, **fields: Any) -> Any:
+    """Make a message of a type such as `std_msgs/msg/Header`."""
+    package, _, name = kind.split("/")
+    return optional_message(package, name)(**fields)

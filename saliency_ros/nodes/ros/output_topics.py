@@ -7,11 +7,13 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Image, PointCloud2
 from std_msgs.msg import Header
+from visualization_msgs.msg import MarkerArray
 
 from saliency_ros.attention.result import Result
 from saliency_ros.nodes.ros.matching import overridable
-from saliency_ros.nodes.ros.messages import cloud_message, image_message, point_message
+from saliency_ros.nodes.ros.messages import cloud_message, image_message, new_message, point_message
 from saliency_ros.results import outputs
+from saliency_ros.results.markers import marker_array
 from saliency_ros.results.overlay import Overlay
 
 
@@ -23,8 +25,9 @@ class OutputTopics:
         self._publishers: dict[str, Any] = {}
         for kind, depth, topics in (
             (PointStamped, 10, outputs.POINT_TOPICS),
-            (PointCloud2, 10, [outputs.TARGETS_TOPIC]),
+            (PointCloud2, 10, outputs.CLOUDS),
             (Image, 2, [*outputs.IMAGE_TOPICS, *outputs.SLOW_TOPICS.values()]),
+            (MarkerArray, 2, [outputs.MARKERS_TOPIC]),
         ):
             for topic in topics:
                 options = overridable(node, topic, "publisher")
@@ -39,8 +42,11 @@ class OutputTopics:
 
     def publish_the_rest(self, result: Result, header: Header) -> None:
         """Publish the targets and the images. Every result must come here."""
-        if publisher := self._wanted(outputs.TARGETS_TOPIC):
-            publisher.publish(cloud_message(outputs.targets(result, result.settings), header))
+        for topic, cloud in outputs.CLOUDS.items():
+            if publisher := self._wanted(topic):
+                publisher.publish(cloud_message(cloud(result), header))
+        if publisher := self._wanted(outputs.MARKERS_TOPIC):
+            publisher.publish(marker_array(result, header, new_message))
         self._overlay.follow(result)
         for topic, make in outputs.images(result, self._overlay).items():
             if publisher := self._wanted(topic):

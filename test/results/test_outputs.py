@@ -1,0 +1,92 @@
+"""What says why attention is where it is: the people, the markers, the tables and the overlay."""
+
+import csv
+
+import cv2
+import numpy as np
+import pytest
+
+for module in ("av", "mcap", "rosbags", "skimage", "PIL"):
+    pytest.importorskip(module)
+
+from rosbags.highlevel import AnyReader  # noqa: E402
+
+from saliency_ros import Attention  # noqa: E402
+from saliency_ros.results import outputs  # noqa: E402
+from saliency_ros.results.markers import marker_array  # noqa: E402
+from saliency_ros.results.overlay import Overlay  # noqa: E402
+from saliency_ros.simulation.head import Head  # noqa: E402
+from saliency_ros.simulation.room import room_scene  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def two_people():
+    return Head(room_scene()).look()
+
+
+@pytest.fixture(scope="module")
+def result(two_people):
+    return Attention().step(two_people, 1.0)
+
+
+def test_the_cloud_of_people_holds_the_results_people(result):
+    cloud = outputs.people(result)
+    assert " ".join(cloud.dtype.names) == "x y z u v id in_view facing speaking engagement attended"
+    assert len(cloud) == 2 and cloud["id"][cloud["attended"] == 1] == [result.fixation.id]
+    for point, person in zip(cloud, result.people, strict=True):
+        assert [point[name] for name in "xyz"] == pytest.approx(person.ray)
+        for name in cloud.dtype.names[3:-1]:
+            assert point[name] == pytest.approx(float(getattr(person, name)))
+
+
+def test_the_overlay_leaves_faces_as_they_are(result, two_people):
+    overlay = Overlay()
+    overlay.follow(result)
+    changed = cv2.absdiff(overlay.draw(result), two_people).any(2)
+    assert 0.02 < changed.mean() < 0.1
+    for person in result.people:
+        x, y = round(person.u), round(person.v)
+        assert not changed[y - 14 : y + 15, x - 14 : x + 15].any()
+        assert changed[y - 44 : y - 24, x].any()
+
+
+def test_the_nodes_markers_are_valid_messages(result):
+    serialization = pytest.importorskip("rclpy.serialization")
+    from saliency_ros.nodes.ros.messages import new_message
+
+    sent = marker_array(result, new_message("std_msgs/msg/Header", frame_id="eye"), new_message)
+    markers = serialization.deserialize_message(serialization.serialize_message(sent), type(sent))
+    first, *rest = markers.markers
+    kinds = {marker.ns: marker.type for marker in rest}
+    assert first.action == first.DELETEALL and {marker.action for marker in rest} == {first.ADD}
+    assert (kinds["people"], kinds["fixation"]) == (first.SPHERE_LIST, first.ARROW)
+    assert kinds["ids"] == kinds["reason"] == first.TEXT_VIEW_FACING
+    assert len({(marker.ns, marker.id) for marker in rest}) == len(rest)
+
+
+def test_a_run_writes_people_and_reasons_to_its_tables_and_its_bag(saliency, tmp_path, two_people):
+    (tmp_path / "in").mkdir()
+    cv2.imwrite(str(tmp_path / "in/1.png"), two_people)
+    cv2.imwrite(str(tmp_path / "in/2.png"), np.zeros_like(two_people))
+    out = tmp_path / "out"
+    assert saliency("run", tmp_path / "in", "--out", out, "--save-bag")[0] == 0
+    fixations, people = (
+        list(csv.DictReader((out / name).read_text().splitlines()))
+        for name in ("fixations.csv", "people.csv")
+    )
+    assert [row["reason"] for row in fixations] == ["person", ""]
+    assert [row["photo"] for row in people] == ["1.png"] * 2
+    (attended,) = (row for row in people if row["attended"] == "1")
+    assert all(attended[name] == fixations[0][name] for name in ("id", "u", "v", "yaw", "range"))
+
+    with AnyReader([out / "topics"]) as reader:
+        clouds, arrays = (
+            [reader.deserialize(data, link.msgtype) for link, _, data in reader.messages(links)]
+            for links in (
+                reader.topics[f"/saliency/{n}"].connections for n in ("people", "markers")
+            )
+        )
+    ids = [row["id"] for row in people]
+    assert [str(n) for n in clouds[0].data.view(outputs.PERSON_POINT)["id"]] == ids
+    assert {*ids, "person"} <= {marker.text for marker in arrays[0].markers}
+    assert clouds[1].width == 0 and len(arrays[1].markers) == 1
