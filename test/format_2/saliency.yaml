@@ -1,0 +1,64 @@
+/**:
+  ros__parameters:
+    # Makes the map and drives the fixation (rcs, rcs_sampled, lgoh, figure_ground, learned_gaze, learned_objects)
+    method: rcs
+    # Larger frames are reduced to this longer side; 0 never reduces (0 to 8192)
+    max_side: 640
+    # The most cores one map may use (1 to 16)
+    threads: 1
+    # Read `image`, or its child of this name (raw, compressed, zstd)
+    image_transport: raw
+    # Such as `odom`: take the camera's pose in it from tf (any name)
+    fixed_frame: ''
+    # Metres to the published point without depth (0.01 to 100)
+    fixation.distance: 1.0
+    # Lab contrast below which nothing is salient (0 to 100)
+    fixation.min_contrast: 8.0
+    # Seconds on a target before attention moves on (0 to 60)
+    attention.dwell: 0.8
+    # Seconds a visited target stays inhibited; 0 stays on the most salient (0 to 600)
+    attention.inhibition: 3.0
+    # Weight of motion against the map's 1; 0 turns it off (0 to 10)
+    motion.weight: 2.0
+    # Weight of its gaze map against the map's 1 (0 to 10)
+    learned.weight: 2.0
+    # Hz at which it runs as a cue (0.01 to 1000)
+    learned.rate: 5.0
+    # Path of another ONNX model with the same inputs and outputs (any name)
+    learned.model: ''
+    # Weight of a head; with this and `learned.weight` at 0 the network never runs (0 to 10)
+    people.weight: 3.0
+    # Seconds that a request holds attention (0.01 to 3600)
+    look_at.timeout: 1.2
+    # Seconds after which a bias or detection expires (0.01 to 3600)
+    bias.timeout: 1.0
+    # Radians; used without a CameraInfo (0.01 to 3)
+    camera.horizontal_fov: 1.047
+    # Also run LGOH beside the main method (true, false)
+    lgoh.enabled: false
+    # Hz at which it runs beside the main method (0.01 to 100)
+    lgoh.rate: 2.0
+    # N: rings around each pixel (1 to 6)
+    lgoh.rings: 3
+    # M: histograms on each ring (2 to 16)
+    lgoh.points: 8
+    # K: orientations in each histogram (2 to 16)
+    lgoh.bins: 8
+    # Radius of the outer ring in pixels (4 to 64)
+    lgoh.radius: 15.0
+    # Weight of the local term; 0 leaves it out (0 to 4)
+    lgoh.local_weight: 1.0
+    # Δ1: receptors drawn, as a share of the pixels (0.0001 to 1)
+    rcs_sampled.delta1: 0.03
+    # Δ2: pixels drawn per receptor, likewise (0.0001 to 1)
+    rcs_sampled.delta2: 0.03
+    # Side of the first blur in pixels (1, 3, 5, 7, 9)
+    rcs_sampled.gaussian: 3
+    # Side of the median filter in pixels (1, 3, 5, 7, 9)
+    rcs_sampled.median: 5
+    # Where receptors lie (uniform, sift)
+    rcs_sampled.receptors: uniform
+    # Divide each difference by its distance (true, false)
+    rcs_sampled.distance_weighting: true
+    # Seed of the random draws (0 to 2147483647)
+    rcs_sampled.seed: 0
