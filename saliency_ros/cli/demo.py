@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import PointStamped
-from sensor_msgs.msg import Image, JointState
+from sensor_msgs.msg import Image, JointState, PointCloud2
 from std_msgs.msg import Header
 
 from saliency_ros.base.errors import InputError
@@ -33,9 +33,10 @@ from saliency_ros.recordings.items import Source
 from saliency_ros.recordings.photos import write_photo
 from saliency_ros.recordings.sources import is_still, open_source
 from saliency_ros.results.folder import OutputFolder
+from saliency_ros.results.outputs import PEOPLE_TOPIC, PERSON_POINT
 from saliency_ros.results.video import Video
 from saliency_ros.simulation.head import HeadSettings
-from saliency_ros.simulation.picture import head_picture
+from saliency_ros.simulation.picture import Story, head_picture
 from saliency_ros.simulation.room import named_scene
 from saliency_ros.simulation.scene import Scene
 
@@ -50,7 +51,7 @@ def main(args: argparse.Namespace) -> int:
         # A photo becomes the simulated head's world; anything else is played as it is.
         wanted = Wanted(args.topic)
         source = open_source(path, stack, wanted, args.fps) if path and not is_still(path) else None
-        scene = named_scene(str(path.resolve()) if path and not source else "room")
+        scene = named_scene(str(path.resolve()) if path and not source else "visit")
         params = Path(stack.enter_context(tempfile.TemporaryDirectory()), "params.yaml")
         params.write_text(parameters_text(settings), "utf-8")
         with large_frames():
@@ -60,8 +61,10 @@ def main(args: argparse.Namespace) -> int:
         viewer = stack.enter_context(closing(_Viewer(probe, folder)))
         if source:
             picture = _play(probe, viewer, source, args)
+        elif path:
+            picture = _look_at_photo(probe, viewer, scene, path, args.seconds)
         else:
-            picture = _close_the_loop(probe, viewer, scene, path, args.seconds)
+            picture = _receive_visit(probe, viewer, args.seconds)
         write_photo(folder.claim("demo.png"), picture)
     print(f"Saved {out / 'demo.mp4'} and {out / 'demo.png'}")
     return 0
@@ -108,20 +111,39 @@ class _Viewer:
             )
 
 
-def _close_the_loop(
-    probe: Probe, viewer: _Viewer, scene: Scene, photo: Path | None, seconds: float
+def _close_the_loop(probe: Probe, viewer: _Viewer, scene: str, seconds: float) -> None:
+    probe.start("gaze")
+    probe.until(lambda: "gaze" in probe.status, what="the gaze node")
+    head = probe.start("sim_head", "-p", f"scene:={json.dumps(scene, ensure_ascii=False)}")
+    probe.until(lambda: head.ready() or viewer.latest, 120, "the simulated head's first frame")
+    print(f"A simulated head follows the fixations; its camera is {HeadSettings.delay:g} s late.")
+    probe.wait(seconds)
+
+
+def _receive_visit(probe: Probe, viewer: _Viewer, seconds: float) -> np.ndarray:
+    story = Story()
+
+    def on_people(message: PointCloud2) -> None:
+        people = np.frombuffer(message.data, PERSON_POINT)
+        attended = next((int(person["id"]) for person in people if person["attended"]), None)
+        time = nanoseconds(message) / 1e9
+        if viewer.latest and (caption := story.add(time, viewer.overlay(), attended)):
+            print(f"{caption}.", flush=True)
+
+    probe.listen(PointCloud2, PEOPLE_TOPIC, on_people)
+    _close_the_loop(probe, viewer, "visit", seconds)
+    picture = story.picture()
+    return viewer.overlay() if picture is None else picture
+
+
+def _look_at_photo(
+    probe: Probe, viewer: _Viewer, scene: Scene, photo: Path, seconds: float
 ) -> np.ndarray:
     joints: list[tuple[float, Any]] = []
     probe.listen(
         JointState, "joint_states", lambda m: joints.append((time.monotonic(), m.position))
     )
-    probe.start("gaze")
-    probe.until(lambda: "gaze" in probe.status, what="the gaze node")
-    name = json.dumps(str(photo.resolve()), ensure_ascii=False) if photo else "room"
-    head = probe.start("sim_head", "-p", f"scene:={name}")
-    probe.until(lambda: head.ready() or viewer.latest, 120, "the simulated head's first frame")
-    print(f"A simulated head follows the fixations; its camera is {HeadSettings.delay:g} s late.")
-    probe.wait(seconds)
+    _close_the_loop(probe, viewer, str(photo.resolve()), seconds)
     # Where the head had come to rest as each shift took it away again.
     times = np.array([at for at, _ in joints])
     stops = [

@@ -1,5 +1,6 @@
 """A drawn room with two people, who are cut out of photos that scikit-image ships."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.recordings.photos import read_photo
-from saliency_ros.simulation.scene import Scene, Thing, drawn_scene, photo_scene, plaster
+from saliency_ros.simulation.scene import Guest, Scene, Thing, drawn_scene, photo_scene, plaster
 
 HEADS = ((12.0, -4.0), (-11.0, -3.0))  # the people's yaw and pitch in degrees
 _TINT = np.array([0.65, 0.82, 1.15])  # for the photo that is grey
@@ -27,39 +28,53 @@ _PEOPLE = {
         "332 200 305 232 302 275 250 312 206 296 142 385 150 511",
     ),
 }
+# The seconds and yaws between which each of them walks in. The panorama ends at 90°.
+_COURSES = (((5.0, 110.0), (9.0, 6.0)), ((13.0, -110.0), (16.5, -17.0)))
 _THINGS = (Thing(32, 11, 4.5, (70, 165, 45), 6), Thing(-31, -12, 3.5, (50, 50, 215), 48))
 
 
 def room_scene() -> Scene:
     """Stand the people behind a desk, between a door, a window and two plain things."""
+    guests = _guests([((0.0, yaw),) for yaw, _ in HEADS])
+    return Scene(Scene(_empty_room(), guests=guests).panorama(0.0), _THINGS)
+
+
+def visit_scene() -> Scene:
+    """The same room is empty at first. A visitor walks up to the desk, and later a bystander."""
+    visitor, bystander = _guests(_COURSES)
+    return Scene(_empty_room(), _THINGS, (bystander, visitor))
+
+
+def _empty_room() -> np.ndarray:
+    room = plaster(np.random.RandomState(0))
+    cv2.rectangle(room, (280, 260), (450, _DESK - 1), (120, 140, 165), cv2.FILLED)
+    for left, top in ((1330, 300), (1430, 300), (1330, 420), (1430, 420)):
+        cv2.rectangle(room, (left, top), (left + 90, top + 110), (235, 215, 190), cv2.FILLED)
+    room[_DESK:] = room[_DESK:] * (0.62, 0.74, 0.86)
+    return room
+
+
+def _guests(courses: Sequence[tuple[tuple[float, float], ...]]) -> tuple[Guest, ...]:
     try:
         from skimage import data
     except ImportError:
         raise InputError("the room needs scikit-image, which holds its photos") from None
-    scene = Scene(room := plaster(np.random.RandomState(0)))
-    desk = room[_DESK:] * (0.62, 0.74, 0.86)
-    cv2.rectangle(room, (280, 260), (450, _DESK), (120, 140, 165), cv2.FILLED)
-    for left, top in ((1330, 300), (1430, 300), (1330, 420), (1430, 420)):
-        cv2.rectangle(room, (left, top), (left + 90, top + 110), (235, 215, 190), cv2.FILLED)
-    for (name, (scale, middle, outline)), place in zip(_PEOPLE.items(), HEADS, strict=True):
+    guests = []
+    for name, (_, pitch), course in zip(_PEOPLE, HEADS, courses, strict=True):
+        scale, (x, y), outline = _PEOPLE[name]
         photo = getattr(data, name)()
-        photo = (
-            photo[..., ::-1] if photo.ndim == 3 else cv2.convertScaleAbs(photo[..., None] * _TINT)
-        )
-        mask = np.zeros(photo.shape[:2], np.float32)
-        cv2.fillPoly(mask, [np.array(outline.split(), np.int32).reshape(-1, 2)], (1,))
-        matrix = np.c_[np.eye(2) * scale, scene.to_pixels(*place) - np.multiply(middle, scale)]
-        figure, cover = (
-            cv2.warpAffine(cv2.blur(layer, (2, 2)), matrix, room.shape[1::-1])
-            for layer in (photo, mask)
-        )
-        room[:] = cv2.blendLinear(figure, room, cover, 1 - cover)
-    room[_DESK:] = desk
-    return Scene(room, _THINGS)
+        bgr = photo[..., ::-1] if photo.ndim == 3 else cv2.convertScaleAbs(photo[..., None] * _TINT)
+        mask = np.zeros(photo.shape[:2], np.uint8)
+        cv2.fillPoly(mask, [np.array(outline.split(), np.int32).reshape(-1, 2)], (255,))
+        bgra = cv2.resize(np.dstack([bgr, mask]), None, None, scale, scale, cv2.INTER_AREA)
+        guests.append(Guest(bgra, (x * scale, y * scale), pitch, course, hidden_below=_DESK))
+    return tuple(guests)
 
 
 def named_scene(name: str, seed: int = 0) -> Scene:
-    """Return `room`, `drawn`, or the photo at a path."""
+    """Return `visit`, `room`, `drawn`, or the photo at a path."""
     if name == "drawn":
         return drawn_scene(seed)
+    if name == "visit":
+        return visit_scene()
     return room_scene() if name == "room" else photo_scene(read_photo(Path(name)))

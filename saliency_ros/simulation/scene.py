@@ -14,6 +14,8 @@ _SHAPE = (100 * PIXELS_PER_DEGREE, 180 * PIXELS_PER_DEGREE)
 _COLOURS = ((50, 50, 215), (70, 165, 45), (205, 110, 40), (20, 185, 245), (165, 60, 160))
 _ORBIT = 3.5  # degrees
 _ORBIT_RATE = 3.5  # radians a second, which makes 12° a second
+_SWAY = 0.5  # degrees
+_SWAY_RATE = 1.7  # radians a second
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,23 @@ class Thing:
         return self.yaw + _ORBIT * math.sin(phase), self.pitch + _ORBIT * (1 - math.cos(phase))
 
 
+@dataclass(frozen=True, eq=False)
+class Guest:
+    """A cut-out person who walks along a course of (seconds, yaw), and sways as the living do."""
+
+    bgra: np.ndarray
+    head: tuple[float, float]  # in the picture's pixels
+    pitch: float
+    course: tuple[tuple[float, float], ...]
+    hidden_below: int  # a row of the panorama
+
+    def place(self, time: float) -> tuple[float, float]:
+        """Return the (yaw, pitch) of the head in degrees."""
+        times, yaws = zip(*self.course, strict=True)
+        sway = _SWAY * math.sin(_SWAY_RATE * time)
+        return float(np.interp(time, times, yaws)) + sway, self.pitch
+
+
 def distance_to_walls(origin: np.ndarray, rays: np.ndarray) -> np.ndarray:
     """Return the metres along unit rays from a point to the box that the panorama is painted on."""
     nearness = np.maximum(rays / (ROOM - origin), -rays / (ROOM + origin))
@@ -40,10 +59,13 @@ def distance_to_walls(origin: np.ndarray, rays: np.ndarray) -> np.ndarray:
 
 
 class Scene:
-    """A backdrop with things on it, as seen from the middle of the room."""
+    """A backdrop with things and people before it, as seen from the middle of the room."""
 
-    def __init__(self, backdrop: np.ndarray, things: tuple[Thing, ...] = ()) -> None:
+    def __init__(
+        self, backdrop: np.ndarray, things: tuple[Thing, ...] = (), guests: tuple[Guest, ...] = ()
+    ) -> None:
         self.things = things
+        self.guests = guests
         self._backdrop, self._canvas = backdrop, backdrop.copy()
         self._painted: list[tuple[slice, slice]] = []
 
@@ -68,7 +90,23 @@ class Scene:
             cv2.fillConvexPoly(self._canvas, points, thing.colour, cv2.LINE_AA, shift=4)
             (left, top), (right, bottom) = outline.min(0).astype(int), outline.max(0).astype(int)
             self._painted.append(np.s_[top - 3 : bottom + 4, left - 3 : right + 4])
+        for guest in self.guests:
+            self._paint(guest, time)
         return self._canvas
+
+    def _paint(self, guest: Guest, time: float) -> None:
+        corner = self.to_pixels(*guest.place(time)) - guest.head
+        left, top = np.maximum(corner, 0).astype(int)
+        right = min(int(corner[0]) + guest.bgra.shape[1], self._canvas.shape[1])
+        if left < right:
+            box = np.s_[top : guest.hidden_below, left:right]
+            behind = self._canvas[box]
+            shift = np.c_[np.eye(2), corner - (left, top)]
+            bgra = cv2.warpAffine(guest.bgra, shift, behind.shape[1::-1])
+            cover = bgra[..., 3] / np.float32(255)
+            bgr = cv2.cvtColor(bgra, cv2.COLOR_BGRA2BGR)
+            behind[:] = cv2.blendLinear(bgr, behind, cover, 1 - cover)
+            self._painted.append(box)
 
 
 def plaster(random: np.random.RandomState) -> np.ndarray:
