@@ -62,6 +62,7 @@ setup(
         "console_scripts": [
             f"saliency = {NAME}.cli.main:main",
             f"saliency_node = {NAME}.nodes.main:saliency_node",
+            f"replay_node = {NAME}.nodes.main:replay_node",
             f"gaze_node = {NAME}.nodes.main:gaze_node",
             f"sim_head_node = {NAME}.nodes.main:sim_head_node",
         ]

@@ -43,7 +43,7 @@ def generate_launch_description() -> LaunchDescription:
     return LaunchDescription(
         [
             DeclareLaunchArgument(
-                "scene", default_value="room", description="`room`, `drawn` or a photo"
+                "scene", default_value="room", description="`room`, `visit`, `drawn` or a photo"
             ),
             DeclareLaunchArgument("seed", default_value="0", description="Which drawn scene"),
             DeclareLaunchArgument("delay", default_value="0.1", description="Camera delay, s"),

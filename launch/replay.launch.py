@@ -1,98 +1,134 @@
-"""Play a bag's camera through the saliency node, on the bag's own time."""
+"""Play a bag's camera through the saliency node. Every frame is answered as by `saliency run`."""
 
+import math
+from collections import Counter
 from pathlib import Path, PurePosixPath
 
+import rosbag2_py
+import yaml
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import (
-    DeclareLaunchArgument,
-    ExecuteProcess,
-    IncludeLaunchDescription,
-    OpaqueFunction,
-    RegisterEventHandler,
-    Shutdown,
-    TimerAction,
-)
-from launch.event_handlers import OnProcessExit, OnProcessIO
-from launch.events.process import ProcessExited, ProcessIO
-from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
-from saliency_ros.frames.topics import base_topic, info_topic
-from saliency_ros.nodes import READY
-from saliency_ros.parameters.launch_arguments import (
-    SWITCH,
-    camera_namespaces,
-    depth_topics,
-    image_topics,
-    is_on,
+from saliency_ros.frames.topics import base_topic
+from saliency_ros.nodes import launching
+from saliency_ros.nodes.launching import Given
+from saliency_ros.nodes.replay_plan import PLAN_VARIABLE, PLAYER, ReplayPlan, choose_topics
+from saliency_ros.parameters.launch_arguments import Camera, cameras_in, is_on
+from saliency_ros.recordings.bag_topics import Wanted
+from saliency_ros.recordings.storage.records import Channel
+
+ARGUMENTS = (
+    ("image", "", "The image topic in the bag, or several; needed if it has more than one"),
+    ("loop", "false", "Play for ever"),
+    ("rate", "1.0", "Times real time, as far as the node keeps up"),
+    ("tf", "", "The moving transforms in the bag, if not /tf or that of the camera's namespace"),
+    ("tf_static", "", "The static transforms in the bag, likewise"),
+    *launching.COMMON_ARGUMENTS,
 )
 
-STEERING = ("bias", "look_at", "detections")
-FIXED = {"use_sim_time": "true", "gaze": "false", "required": "true"}
 
-
-def player(given: dict[str, str], images: list[str]) -> ExecuteProcess:
-    """Play only what the node and RViz read: a bag's commands must not reach a robot."""
-    bag = Path(given["bag"]).expanduser().resolve()
-    if not bag.exists():
+def bag_path(given: Given) -> Path:
+    """Return the bag's folder or file."""
+    path = Path(given["bag"]).expanduser().resolve()
+    if not path.exists():
         raise FileNotFoundError(f"the bag {given['bag']} does not exist")
-    if not float(given["rate"]) > 0:
-        raise ValueError(f"rate:= must be above 0, not {given['rate']}")
-    root = PurePosixPath("/", given.get("namespace", ""))
-    topics = ["/tf", "/tf_static"]
-    depths = depth_topics(given.get("depth", ""), len(images))
-    for name, depth, space in zip(images, depths, camera_namespaces(images), strict=True):
-        image = base_topic(str(root / name))
-        depth = base_topic(str(root / depth if depth else root / space / "depth"))
-        topics += [image, f"{image}/compressed", f"{image}/zstd", info_topic(image)]
-        topics += [depth, f"{depth}/compressedDepth"]
-        topics += [str(root / space / "saliency" / steering) for steering in STEERING]
-    topics += [str(root / given["camera_info"])] if given.get("camera_info") else []
-    # The delay lets discovery finish, or the first frames would go to nobody.
-    flags = ["--delay", "1", "--clock", "100", "--disable-keyboard-controls"]
-    flags += ["--rate", given["rate"]]
-    flags += ["--loop"] if is_on(given["loop"]) else []
-    return ExecuteProcess(
-        cmd=["ros2", "bag", "play", str(bag), *flags, "--topics", *topics],
-        output="screen",
-        on_exit=[TimerAction(period=1.0, actions=[Shutdown(reason="the bag has ended")])],
+    return path.parent if path.name == "metadata.yaml" else path
+
+
+def message_counts(bag: Path) -> Counter[Channel]:
+    """Read a bag's metadata."""
+    counts: Counter[Channel] = Counter()
+    for entry in rosbag2_py.Info().read_metadata(str(bag), "").topics_with_message_count:
+        topic = entry.topic_metadata
+        counts[Channel(topic.name, topic.type, topic.serialization_format)] += entry.message_count
+    return +counts
+
+
+def wanted_for(camera: Camera, given: Given) -> Wanted:
+    """Say what the arguments ask of the bag for one camera."""
+    root = launching.root_namespace(given)
+    image = camera.image
+    if image and given["image_transport"] not in ("", "raw"):
+        image = f"{base_topic(image)}/{given['image_transport']}"
+    return Wanted(
+        topic=image,
+        depth=camera.depth,
+        info=camera.info,
+        tf=given["tf"] and str(root / given["tf"]),
+        tf_static=given["tf_static"] and str(root / given["tf_static"]),
+        node=given["namespace"] and str(PurePosixPath(camera.namespace, "saliency")),
+        options=("image:=", "depth:="),
     )
 
 
-def play_when_ready(context: LaunchContext) -> list[Action]:
-    """Start the player once every node has said that it is ready, and end if one fails first."""
+def player(bag: Path, plan: ReplayPlan, namespace: str, with_clock: bool) -> ExecuteProcess:
+    """Make a paused player, from which the node draws the messages."""
+    qos = launching.scratch_folder() / "qos.yaml"
+    qos.write_text(yaml.safe_dump(plan.player_qos()))
+    renamed = [f"{topic.name}:={topic.played_as}" for topic in plan.topics]
+
+    def on_exit(event: ProcessExited, context: LaunchContext) -> None:
+        if not context.is_shutdown:
+            raise RuntimeError(f"the player has ended too soon, with code {event.returncode}")
+
+    command = ["ros2", "bag", "play", str(bag), "--start-paused", "--disable-keyboard-controls"]
+    command += ["--log-level", "error"]  # it would report each burst
+    command += ["--read-ahead-queue-size", "100", "--qos-profile-overrides-path", str(qos)]
+    command += ["--remap", f"__node:={PLAYER}", f"__ns:={namespace}", *renamed]
+    command += ["--topics", *(topic.name for topic in plan.topics)]
+    if with_clock:
+        command += ["--clock", "40"]
+    return ExecuteProcess(cmd=command, name="player", output="screen", on_exit=on_exit)
+
+
+def replay(context: LaunchContext) -> list[Action]:
+    """Make a player and a node for each camera, and end when all nodes have."""
     given = context.launch_configurations
-    images = image_topics(given["image"])
-    play, ready = player(given, images), set()
+    rate = float(given["rate"])
+    if not 0 < rate < math.inf:
+        raise ValueError(f"rate:= must be above 0, not {given['rate']}")
+    bag = bag_path(given)
+    counts = message_counts(bag)
+    cameras = cameras_in(given, launching.root_namespace(given), optional=True)
+    ended = []
 
-    def on_stdout(event: ProcessIO) -> Action | None:
-        if READY.encode() not in event.text or not isinstance(event.action, Node):
-            return None
-        if event.action.node_name in ready:  # it has been restarted
-            return None
-        ready.add(event.action.node_name)
-        return play if len(ready) == len(images) else None
+    def on_exit(event: ProcessExited, _: LaunchContext) -> list[Action]:
+        if event.returncode and not context.is_shutdown:
+            raise RuntimeError(f"{event.action.node_name} has ended with code {event.returncode}")
+        ended.append(event.action)
+        return [Shutdown(reason="the bag has ended")] if len(ended) == len(cameras) else []
 
-    def on_exit(event: ProcessExited, _: LaunchContext) -> None:
-        if len(ready) < len(images) and not context.is_shutdown:
-            raise RuntimeError(f"{event.process_name} has ended before the bag could be played")
-
-    handlers = (OnProcessIO(on_stdout=on_stdout), OnProcessExit(on_exit=on_exit))
-    return [RegisterEventHandler(handler) for handler in handlers]
+    actions: list[Action] = []
+    taken: set[str] = set()
+    for camera in cameras:
+        first = camera is cameras[0]
+        wanted = wanted_for(camera, given)
+        topics, notes = choose_topics(counts, wanted, camera.namespace, taken)
+        taken.update(topic.played_as for topic in topics)
+        plan = ReplayPlan(topics, wanted, rate, is_on(given["loop"]))
+        node = Node(
+            executable="replay_node",
+            parameters=launching.saliency_parameters(given, True, first),
+            additional_env={PLAN_VARIABLE: plan.to_json()},
+            on_exit=on_exit,
+            **launching.node_options(given, "saliency", camera.namespace),
+        )
+        actions += [LogInfo(msg=note) for note in notes]
+        actions += [player(bag, plan, camera.namespace, with_clock=first), node]
+        if first and is_on(given["rviz"]):
+            tf = [(f"/{t.role}", t.played_as) for t in topics if t.role in ("tf", "tf_static")]
+            actions.append(launching.rviz(given, camera.namespace, True, tf))
+    return actions
 
 
 def generate_launch_description() -> LaunchDescription:
-    """Declare the arguments. Those of saliency.launch.py apply too, except `gaze`."""
-    saliency = PythonLaunchDescriptionSource(str(Path(__file__).with_name("saliency.launch.py")))
+    """Declare the arguments, and start the replay."""
     return LaunchDescription(
         [
             DeclareLaunchArgument("bag", description="The bag's folder or file"),
-            DeclareLaunchArgument("image", description="The image topic in the bag, or several"),
-            DeclareLaunchArgument(
-                "loop", default_value="false", description="Play for ever", choices=SWITCH
-            ),
-            DeclareLaunchArgument("rate", default_value="1.0", description="Times real time"),
-            OpaqueFunction(function=play_when_ready),
-            IncludeLaunchDescription(saliency, launch_arguments=FIXED.items()),
+            *launching.declarations(ARGUMENTS),
+            OpaqueFunction(function=replay),
         ]
     )

@@ -4,7 +4,9 @@ from geometry_msgs.msg import PointStamped
 from rclpy.node import Node
 
 from saliency_ros.nodes import READY
+from saliency_ros.nodes.main import prepare, run
 from saliency_ros.nodes.ros.camera_input import CameraInput
+from saliency_ros.nodes.ros.dds import large_frames
 from saliency_ros.nodes.ros.diagnostics import steady_timer
 from saliency_ros.nodes.ros.intake import Intake
 
@@ -26,3 +28,8 @@ class EchoNode(Node):
         """Stop taking frames first."""
         self._intake.close()
         super().destroy_node()
+
+
+if __name__ == "__main__":
+    prepare()
+    run("echo", EchoNode, large_frames)

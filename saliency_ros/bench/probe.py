@@ -31,7 +31,8 @@ class NodeProcess:
         self, name: str, arguments: Sequence[str], env: Mapping[str, str], prefix: Sequence[str]
     ) -> None:
         self._log = tempfile.NamedTemporaryFile(prefix="saliency_", suffix=".log")  # noqa: SIM115
-        command = [sys.executable, "-m", "saliency_ros.nodes.main", name, "--ros-args", *arguments]
+        module = "saliency_ros.bench.echo" if name == "echo" else "saliency_ros.nodes.main"
+        command = [sys.executable, "-m", module, name, "--ros-args", *arguments]
         self.started = time.monotonic()
         self.process = subprocess.Popen(
             [*prefix, *command], stdout=self._log, stderr=self._log, env={**os.environ, **env}

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from saliency_ros.base.entry import forget_requirements
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.thread_pools import limit_thread_pools
 from saliency_ros.cli.arguments import argument_parser
@@ -17,6 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a subcommand and return the exit code: 2 for bad input, 130 after Ctrl-C."""
     args = argument_parser().parse_args(arguments)
     try:
+        forget_requirements()
         limit_thread_pools()
         with on_stop(signal.default_int_handler):
             return importlib.import_module(f"saliency_ros.cli.{args.command}").main(args)

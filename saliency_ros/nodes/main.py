@@ -1,59 +1,82 @@
 """The life of a node's process. Slow imports wait until signals are handled."""
 
 import os
-import pkgutil
 import signal
 import sys
 import tempfile
 import time
 import traceback
 from collections.abc import Callable
-from typing import NoReturn
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, NoReturn
 
 from saliency_ros.base.allocator import keep_freed_memory
+from saliency_ros.base.entry import forget_requirements
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.thread_pools import limit_thread_pools
 from saliency_ros.nodes.ros.dds import large_frames
 from saliency_ros.nodes.watchdog import Watchdog
 
 _WIND_DOWN = 2.0  # seconds that a node may take to stop a head; launch waits for 5
-NODES = {
-    "saliency": "nodes.saliency:SaliencyNode",
-    "gaze": "nodes.gaze:GazeNode",
-    "sim_head": "nodes.sim_head:SimHeadNode",
-    "echo": "bench.echo:EchoNode",
-}
 
 
 def saliency_node() -> NoReturn:
     """Entry point of `saliency_node`."""
-    run("saliency")
+    prepare()
+    from saliency_ros.nodes.saliency import SaliencyNode
+
+    run("saliency", SaliencyNode, large_frames)
+
+
+def replay_node() -> NoReturn:
+    """Entry point of `replay_node`, which replay.launch.py starts."""
+    prepare()
+    from saliency_ros.nodes.replay import ReplayNode
+
+    run("saliency", ReplayNode, large_frames)
 
 
 def gaze_node() -> NoReturn:
     """Entry point of `gaze_node`."""
-    run("gaze")
+    prepare()
+    from saliency_ros.nodes.gaze import GazeNode
+
+    run("gaze", GazeNode)
 
 
 def sim_head_node() -> NoReturn:
     """Entry point of `sim_head_node`."""
-    run("sim_head")
+    prepare()
+    from saliency_ros.nodes.sim_head import SimHeadNode
+
+    run("sim_head", SimHeadNode, large_frames)
 
 
-def run(name: str) -> NoReturn:
-    """Spin one of NODES until SIGINT, SIGTERM or SIGHUP."""
+def prepare() -> None:
+    """Set the process up. Call this before importing a node."""
     _on_signal(lambda: os._exit(0))
+    forget_requirements()
     limit_thread_pools()
     keep_freed_memory()
+
+
+def run(
+    name: str,
+    kind: Callable[[], Any],
+    middleware: Callable[[], AbstractContextManager[None]] = nullcontext,
+) -> NoReturn:
+    """Make a node within the settings of `middleware`, and spin it.
+
+    It ends on SIGINT, SIGTERM or SIGHUP, or when it sets its `cannot_start` or `exit_code`.
+    """
     from rclpy.executors import SingleThreadedExecutor
 
     from saliency_ros.nodes.ros.diagnostics import steady_timer
 
-    kind = pkgutil.resolve_name(f"saliency_ros.{NODES[name]}")
     signalled: list[bool] = []
     _on_signal(lambda: signalled.append(True))
     try:
-        with large_frames():
+        with middleware():
             start_ros()
             node = kind()
     except (InputError, RuntimeError) as error:  # RuntimeError: rcl's own refusal of arguments
@@ -69,8 +92,8 @@ def run(name: str) -> NoReturn:
         except Exception:  # one message that cannot be read must not end the node
             node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5)
 
-    while not signalled:
-        spin(0.1)
+    while not signalled and getattr(node, "exit_code", None) is None:
+        spin(0.25)
         if cause := getattr(node, "cannot_start", ""):
             print(f"{name}: cannot start: {cause}", file=sys.stderr)
             node.destroy_node()
@@ -79,7 +102,7 @@ def run(name: str) -> NoReturn:
     while hasattr(node, "wind_down") and not node.wind_down() and time.monotonic() < deadline:
         spin(0.02)
     node.destroy_node()
-    _exit(0)
+    _exit(getattr(node, "exit_code", None) or 0)
 
 
 def _plainer(error: Exception) -> Exception:
@@ -123,4 +146,4 @@ def _on_signal(action: Callable[[], object]) -> None:
 
 
 if __name__ == "__main__":
-    run(sys.argv.pop(1))
+    {"saliency": saliency_node, "gaze": gaze_node, "sim_head": sim_head_node}[sys.argv.pop(1)]()

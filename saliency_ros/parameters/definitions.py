@@ -40,6 +40,8 @@ class Definition:
         value = value.item() if getattr(value, "shape", None) == () else value  # NumPy's
         if self.many and isinstance(value, list | tuple | array):
             value = ", ".join(map(str, value))
+        elif self.many and type(value) is int:  # such as a detector's number for a class
+            value = str(value)
         if kind in (int, float):
             if isinstance(value, bool) or not isinstance(value, int | float):
                 raise InputError(f"{name} must be a number, not {value!r}")

@@ -1,14 +1,10 @@
 import fcntl
-import itertools
 import os
-import socket
 import xml.etree.ElementTree as ET
-from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
-from saliency_ros.nodes.ros import dds, spare_ports
+from saliency_ros.nodes.ros import dds
 
 
 def tags(text):
@@ -23,42 +19,10 @@ def test_the_profile_never_widens_discovery(monkeypatch):
     assert "interfaceWhiteList" in tags(dds.profile())
 
 
-def test_a_small_buffer_gets_spare_ports(monkeypatch):
+def test_the_buffer_can_be_capped_and_one_port_is_announced(monkeypatch):
     monkeypatch.setenv(dds.BUFFER_VARIABLE, "100000")
-    assert dds.receive_buffer() == 100000
-    pytest.importorskip("rclpy")
-    with dds.large_frames("rmw_fastrtps_cpp"):
-        (file,) = filter(None, map(os.environ.get, dds.USER_VARIABLES))
-        assert tags(Path(file).read_text()).count("locator") == 3
-
-
-def fragment(number, vendor=b"\x01\x0f", submessage=0x16):
-    timestamp = bytes([0x09, 1, 8, 0]) + bytes(8)
-    header = b"RTPS\x02\x03" + vendor + bytes(12) + timestamp + bytes([submessage, 1]) + bytes(22)
-    return (header + number.to_bytes(4, "little")).ljust(65000)
-
-
-def test_two_small_spare_buffers_hold_all_that_the_main_one_cannot():
-    ports = spare_ports.free_ports()
-    with ExitStack() as stack:
-        camera, *spares = (
-            stack.enter_context(socket.socket(type=socket.SOCK_DGRAM)) for _ in "abc"
-        )
-        for spare, port in zip(spares, ports, strict=True):
-            spare.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 212992)
-            spare.bind(("127.0.0.1", port))
-            spare.settimeout(30)
-        spare_ports.share_fragments(ports, 212992)
-
-        def kept(datagrams, count):
-            for datagram, port in itertools.product(datagrams, ports):
-                camera.sendto(datagram, ("127.0.0.1", port))
-            return sorted(spare.recv(2**16) for spare in spares for _ in range(count))
-
-        frame = [fragment(number) for number in range(1, 16)]
-        assert kept(frame, 5) == frame[5:]
-        others = [fragment(1, vendor=b"\x01\x10"), fragment(1, submessage=0x15)]
-        assert kept(others, 2) == sorted(others * 2)
+    assert "<receiveBufferSize>100000<" in dds.profile()
+    assert tags(dds.profile()).count("locator") == 1
 
 
 @pytest.mark.parametrize(

@@ -1,45 +1,15 @@
 """The real `ros2 launch` and `ros2 param`, in a built and sourced workspace."""
 
-import json
 import os
-import re
-import shutil
 import signal
 import subprocess
-import sys
-from contextlib import contextmanager
 
-import pytest
+from launch_rig import ROS2, launched, pids
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 from std_srvs.srv import SetBool
 
 from saliency_ros.nodes import READY
-
-ROS2 = shutil.which("ros2")
-
-
-@contextmanager
-def launched(tmp_path, file, *arguments, env=None):
-    """Yield the process, and a function that returns all that it has printed."""
-    log = tmp_path / "launch.log"
-    with log.open("w") as output:
-        process = subprocess.Popen(
-            [ROS2, "launch", "--noninteractive", "saliency_ros", file, *arguments],
-            stdout=output,
-            stderr=output,
-            env={**os.environ, "PYTHONUNBUFFERED": "1", **(env or {})},
-        )
-    try:
-        yield process, log.read_text
-    finally:
-        process.send_signal(signal.SIGINT)
-        process.wait(60)
-        print(log.read_text())
-
-
-def pids(log, executable):
-    return [int(pid) for pid in re.findall(rf"{executable}-\d+\]: process started .*\[(\d+)", log)]
 
 
 def values(probe, node, *names):
@@ -81,35 +51,3 @@ def test_ros2_param_loads_limits_that_lie_beyond_the_old_ones(probe, tmp_path):
     done = subprocess.run([*command, tmp_path / "head.yaml"], capture_output=True, text=True)
     assert done.stdout.count("successful") == 4, done.stdout + done.stderr
     assert values(probe, "gaze", "pan.min", "pan.max", "pan.centre") == [1.5, 2.5, 2]
-
-
-@pytest.fixture
-def replay(tmp_path):
-    """Launch a replay whose `ros2 bag play` only notes its arguments, in `played`."""
-    player = tmp_path / "ros2"
-    note = f"json.dump(sys.argv[1:], open({str(tmp_path / 'played')!r}, 'w'))"
-    player.write_text(f"#!{sys.executable}\nimport json, sys\n{note}\n")
-    player.chmod(0o755)
-    env = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
-    return lambda *more: launched(tmp_path, "replay.launch.py", f"bag:={tmp_path}", *more, env=env)
-
-
-def test_replay_plays_only_the_nodes_inputs_once_it_is_ready_and_then_ends(replay, tmp_path):
-    with replay("image:=/eye/image", "depth:=/eye/depth", "gaze:=true") as (process, log):
-        assert process.wait(600) == 0
-    assert log().index(READY) < log().index("[ros2-")
-    assert not pids(log(), "gaze_node")
-    played = json.loads((tmp_path / "played").read_text())
-    assert played[:3] == ["bag", "play", str(tmp_path)]
-    assert set(played[played.index("--topics") + 1 :]) == {
-        *(f"/eye/{name}" for name in ("image", "image/compressed", "image/zstd", "camera_info")),
-        *("/eye/depth", "/eye/depth/compressedDepth", "/tf", "/tf_static"),
-        *(f"/saliency/{name}" for name in ("bias", "look_at", "detections")),
-    }
-
-
-def test_replay_fails_when_the_node_exits_at_start(replay, tmp_path):
-    with replay("image:=/eye/image", "method:=nonsense", "loop:=true") as (process, log):
-        assert process.wait(120) != 0
-    assert "cannot start: method" in log()
-    assert not (tmp_path / "played").exists()

@@ -18,10 +18,13 @@ from rosgraph_msgs.msg import Clock
 from scenes import BLUE, clutter, discs, packed, wall, zstd
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
+from std_srvs.srv import SetBool
 
+from saliency_ros.bench.memory import cpu_seconds
 from saliency_ros.bench.player import Player
 from saliency_ros.frames.encodings import decode
 from saliency_ros.frames.topics import nanoseconds
+from saliency_ros.maps import network
 from saliency_ros.nodes.ros import dds
 from saliency_ros.nodes.ros.messages import image_message
 
@@ -95,6 +98,39 @@ def test_a_bad_parameter_at_the_start_is_named(probe, given, cause):
     assert cause in node.log and "Traceback" not in node.log
 
 
+def test_a_model_is_checked_whenever_it_is_set_and_the_call_is_always_answered(probe, tmp_path):
+    model = tmp_path / "model.onnx"
+    model.write_bytes(network.SHIPPED.read_bytes())
+    rig = Rig(probe)
+    assert probe.set_parameters({"learned.model": str(model)}).successful
+    model.write_bytes(b"junk")
+    for unreadable in (str(model), "x" * 5000, f"{model}/below", "~nobody_at_all/model.onnx"):
+        result = probe.set_parameters({"learned.model": unreadable})
+        assert not result.successful and "learned.model" in result.reason
+    assert probe.set_parameters({"attention.dwell": 1}).successful
+    assert probe.set_parameters({"learned.model": ""}).successful
+    assert rig.answer(VGA).point.x == pytest.approx(480, abs=4)
+
+
+def test_disabled_it_takes_no_frames_and_hardly_any_cpu(probe):
+    rig = Rig(probe)
+    rig.answer(VGA)
+    assert probe.call(SetBool, "saliency/enable", data=False).success
+    probe.until(lambda: not rig.camera.get_subscription_count())
+    probe.until(lambda: probe.status["saliency"]["enabled"] == "False")
+    began, used = time.monotonic(), cpu_seconds(rig.node.process.pid)
+    for _ in range(30):
+        rig.send(VGA)
+        probe.wait(0.1)
+    assert cpu_seconds(rig.node.process.pid) - used < 0.02 * (time.monotonic() - began)
+    status = probe.status["saliency"]
+    assert (status["message"], status["received"], len(rig.seen["fixation"])) == ("OK", "1", 1)
+    assert probe.set_parameters({"enabled": True}).successful
+    probe.until(rig.camera.get_subscription_count)
+    probe.wait(0.3)
+    assert rig.answer(VGA).point.x == pytest.approx(480, abs=4)
+
+
 def test_bad_frames_are_skipped_and_the_stream_may_change(probe):
     rig = Rig(probe)
     for _ in range(3):
@@ -104,6 +140,8 @@ def test_bad_frames_are_skipped_and_the_stream_may_change(probe):
     assert rig.answer(discs((60, 60))[..., 1].copy()).point.x == pytest.approx(60, abs=4)
     probe.until(lambda: probe.status["saliency"]["refused"] == "3")
     assert says(probe, "32FC1")["level"] in "12"
+    probe.until(lambda: probe.status["saliency"]["processed"] == "2")
+    assert [probe.status["saliency"][name] for name in ("received", "dropped")] == ["5", "0"]
     assert rig.node.log.count("32FC1") == 1
 
 
@@ -246,7 +284,7 @@ def test_signals_end_it_cleanly(probe, tmp_path, signals, compiling):
 
 
 def test_a_looping_pausing_replay_gives_the_rows_of_saliency_run(probe, saliency, tmp_path):
-    from recordings import clip, stamps, write_bag
+    from recording_files import clip, stamps, write_bag
 
     frames = clip()
     if folder := os.environ.get("SALIENCY_DATA"):

@@ -14,7 +14,7 @@ from node_rig import VGA, Rig, header, says
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, PointCloud2
-from std_msgs.msg import Header
+from std_msgs.msg import Float32MultiArray, Header, UInt32
 
 from saliency_ros.bench.companions import (
     Detection2DArray,
@@ -78,9 +78,14 @@ def test_depth_is_read_raw_or_compressed_and_its_faults_are_named(probe):
     assert places(rig.answer(VGA, topic="fixation"))[2] == pytest.approx(2, abs=0.02)
     play_until(rig, holds("depth is late"))
     raw = probe.publisher(Image, "aligned")
-    other = depth_message(TWO_METRES, Header(frame_id="infrared"))
+
+    def send_other(stamp):
+        raw.publish(
+            depth_message(TWO_METRES, Header(stamp=header(stamp).stamp, frame_id="infrared"))
+        )
+
     probe.until(lambda: raw.get_subscription_count() and not packed.get_subscription_count())
-    play_until(rig, holds("'infrared'"), lambda _: raw.publish(other))
+    play_until(rig, holds("'infrared'"), send_other)
     assert probe.set_parameters({"image_transport": "compressed"}).successful
     probe.until(lambda: packed.get_subscription_count() and not raw.get_subscription_count())
 
@@ -91,7 +96,8 @@ def test_tf_is_read_only_while_a_fixed_frame_is_set_and_its_faults_are_named(pro
     static = probe.node.create_publisher(TFMessage, "tf_static", LATCHED)
     static.publish(tf_message([("base", "eye", 0, STILL)]))
     rig = Rig(probe, *own_tf(probe))
-    assert not moving.get_subscription_count() and not static.get_subscription_count()
+    probe.until(static.get_subscription_count)
+    assert not moving.get_subscription_count()
     probe.set_parameters({"fixed_frame": "odom"})
     play_until(rig, holds("no frame 'odom'; the tree of 'eye' ends at 'base'"))
 
@@ -110,7 +116,7 @@ def test_tf_is_read_only_while_a_fixed_frame_is_set_and_its_faults_are_named(pro
     play_until(rig, holds("s late"))
     play_until(rig, holds("unit quaternion"), lambda stamp: send(stamp, (0,) * 7))
     probe.set_parameters({"fixed_frame": ""})
-    probe.until(lambda: not moving.get_subscription_count() and not static.get_subscription_count())
+    probe.until(lambda: not moving.get_subscription_count())
 
 
 @needs_tf
@@ -141,12 +147,35 @@ def test_a_request_is_followed_or_else_named(probe):
     play_until(rig, holds("'moon'"))
 
 
+def test_follow_hint_and_reach_steer_it_or_else_are_named(probe):
+    follow = probe.publisher(UInt32, "saliency/follow")
+    hint = probe.publisher(PointStamped, "saliency/hint")
+    reach = probe.publisher(Float32MultiArray, "saliency/reach")
+    rig = Rig(probe)
+    play_until(rig, lambda _: rig.seen["targets"] and rig.seen["targets"][-1].width)
+    target = int(np.frombuffer(rig.seen["targets"][-1].data, "<u4")[5])
+    for number, shown in (
+        (target, lambda status: str(target) in status["following"]),
+        (999, holds("999")),
+    ):
+        play_until(rig, shown, lambda _, number=number: follow.publish(UInt32(data=number)))
+    follow.publish(UInt32(data=0))
+
+    def call_from_the_left(_stamp):
+        reach.publish(Float32MultiArray(data=[1.5, 1.5, 0.5, 0.5]))
+        hint.publish(point_message((-0.8, 0, 0.6), header(0)))
+
+    play_until(rig, lambda _: places(rig.seen["fixation"][-1])[0] < -0.7, call_from_the_left)
+    reach.publish(Float32MultiArray(data=[1.0]))
+    assert "saliency/reach" in says(probe, "not 1 numbers")["message"]
+
+
 @needs_vision
 def test_a_detection_is_looked_at_unless_it_is_another_cameras(probe):
     detections = probe.publisher(Detection2DArray, "saliency/detections")
     rear = detections_message([(9, 9, 4, 4)], Header(frame_id="rear"))
     rig = Rig(probe)
-    play_until(rig, holds("detections in 'rear'"), lambda _: detections.publish(rear))
+    play_until(rig, holds("they are in 'rear'"), lambda _: detections.publish(rear))
     play_until(
         rig,
         lambda _: math.dist(places(rig.seen["fixation_pixel"][-1])[:2], (100, 300)) < 30,
@@ -169,7 +198,7 @@ def test_without_tf2_msgs_and_vision_msgs_it_runs_and_says_what_matters(probe):
 
 def rgbd_records(clip, count):
     """Return (topic, stamp, message) in the order of a robot that sends each frame last."""
-    from recordings import standard
+    from recording_files import standard
 
     make, records = standard(), []
     with (clip / "poses.csv").open() as file:
@@ -189,7 +218,7 @@ def rgbd_records(clip, count):
 
 @needs_tf
 def test_a_walk_gives_the_same_points_live_and_in_saliency_run(probe, saliency, data, tmp_path):
-    from recordings import standard
+    from recording_files import standard
     from rosbags.highlevel import AnyReader
 
     make, records = standard(), rgbd_records(data / "rgbd/kitchen_0", 60)

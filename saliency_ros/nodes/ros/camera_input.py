@@ -1,5 +1,6 @@
 """A camera's topics: subscribing to them, and saying why no frames come."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -16,8 +17,12 @@ from saliency_ros.frames.topics import (
     is_rectified,
 )
 from saliency_ros.nodes.ros import dds
+from saliency_ros.nodes.ros.diagnostics import Trouble
 from saliency_ros.nodes.ros.intake import Delivery, Intake
 from saliency_ros.nodes.ros.matching import MatchingSubscription, remapped
+
+SILENCE = 2.0  # seconds without a frame, or on one frame, that count as trouble
+_LOSS = 0.1  # share of frames lost on the way that counts as trouble
 
 
 class CameraInput:
@@ -25,14 +30,16 @@ class CameraInput:
 
     def __init__(self, intake: Intake, transport: str, on_frame: Callable[[Any], None]) -> None:
         self.inbox = Inbox()
+        self.received = self._received_told = 0
+        self._last_frame = time.monotonic()
         self._intake, self._node, self._on_frame = intake, intake.node, on_frame
         self._base = self._node.resolve_topic_name("image")
         self._transport = transport
         self.images = self._subscribe()
         self.rectified = is_rectified(self.images.topic)
-        topic = remapped(self._node, "camera_info") or info_topic(self.images.topic)
+        self.info_topic = remapped(self._node, "camera_info") or info_topic(self.images.topic)
         self._infos = MatchingSubscription(
-            intake, CameraInfo, topic, self.inbox.add_info, latched=True
+            intake, CameraInfo, self.info_topic, self.inbox.add_info, latched=True
         )
 
     def poll(self, transport: str) -> None:
@@ -44,7 +51,28 @@ class CameraInput:
         self.images.poll()
         self._infos.poll()
 
-    def why_silent(self) -> str:
+    def close(self) -> None:
+        """Unsubscribe."""
+        self.images.close()
+        self._infos.close()
+
+    def troubles(self, lost: int) -> list[Trouble]:
+        """Explain silence, or the frames `lost` since the last call if they are many."""
+        received = self.received - self._received_told
+        self._received_told += received
+        if time.monotonic() - self._last_frame > SILENCE:
+            return [Trouble("silent", self._why_silent(), error=True)]
+        if lost > max(_LOSS * (lost + received), 2):
+            text = f"{lost} large frames were lost on the way: {self._remedy_for_loss()}"
+            return [Trouble("lost", text)]
+        return []
+
+    def _take(self, message: Any) -> None:
+        self._on_frame(message)
+        self.received += 1
+        self._last_frame = time.monotonic()
+
+    def _why_silent(self) -> str:
         """Name the likeliest cause of getting no frames, and its remedy."""
         topic, ours = self.images.topic, f"sensor_msgs/msg/{self.images.kind.__name__}"
         publishers = [found for found in self.images.publishers if found.topic_type == ours]
@@ -65,9 +93,9 @@ class CameraInput:
         silent = f"{topic} has a publisher but no frames arrive: the camera is paused"
         if wanted.reliability == ReliabilityPolicy.RELIABLE:
             return f"{silent} or stuck; check with `ros2 topic hz {topic}`"
-        return f"{silent}, or large frames are lost; {self.remedy_for_loss()}"
+        return f"{silent}, or large frames are lost; {self._remedy_for_loss()}"
 
-    def remedy_for_loss(self) -> str:
+    def _remedy_for_loss(self) -> str:
         """Say what to do about frames that are sent and do not arrive."""
         remedy = "set image_transport:=compressed"
         if self.images.qos.reliability == ReliabilityPolicy.BEST_EFFORT:
@@ -110,6 +138,4 @@ class CameraInput:
             topic = remapped(self._node, "image" + child) or self._base + child
         else:
             kind, topic = Image, self._base
-        return MatchingSubscription(
-            self._intake, kind, topic, self._on_frame, delivery=Delivery.FRAMES
-        )
+        return MatchingSubscription(self._intake, kind, topic, self._take, delivery=Delivery.FRAMES)

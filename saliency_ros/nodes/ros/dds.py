@@ -7,8 +7,8 @@ Fast DDS's default shared-memory segment is smaller than a VGA frame, so a best-
 overwritten before it is read. The segment belongs to the sender, out of our reach. The profile
 therefore announces only UDP addresses for incoming data, with the largest receive buffer allowed,
 and sends our own images through a large segment. Discovery reaches no further than it did, but
-we announce ourselves twice a second: a newcomer often misses the first reply,
-and a bag would play to nobody for up to 3 s.
+we announce ourselves twice a second: a newcomer often misses the first reply, and a camera would
+send to nobody for up to 3 s.
 
 Each service listens on a port of its own. 4K frames overflow the shared one, and a request that is
 dropped there comes again only with the client's next heartbeat, up to 3 s later.
@@ -21,13 +21,10 @@ import re
 import socket
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-from saliency_ros.nodes.ros.spare_ports import free_ports, share_fragments
-
-AMPLE_BUFFER = 4 * 2**20  # bytes; enough for a VGA frame's burst several times over
 BUFFER_VARIABLE = "SALIENCY_ROS_RECEIVE_BUFFER"  # asks for less than the system allows
 
 _PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
@@ -62,7 +59,7 @@ _PROFILE = """<?xml version="1.0" encoding="UTF-8"?>
       <builtin><discovery_config>
         <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
       </discovery_config></builtin>
-      <defaultUnicastLocatorList><locator><udpv4/></locator>{spare}</defaultUnicastLocatorList>
+      <defaultUnicastLocatorList><locator><udpv4/></locator></defaultUnicastLocatorList>
       <userTransports>
         <transport_id>saliency_udp</transport_id>
         <transport_id>saliency_shm</transport_id>
@@ -77,7 +74,6 @@ _PROFILE = """<?xml version="1.0" encoding="UTF-8"?>
   </data_reader>
 </profiles>
 """
-_SPARE = "<locator><udpv4><address>127.0.0.1</address><port>{}</port></udpv4></locator>"
 _LOOPBACK_ONLY = "<interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>"
 
 
@@ -133,14 +129,13 @@ def receive_buffer() -> int:
         return probe.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF) // 2  # reported doubled
 
 
-def profile(spare_ports: Sequence[int] = ()) -> str:
+def profile() -> str:
     """Return the profile's XML for this machine."""
-    buffer, spare = receive_buffer(), "".join(map(_SPARE.format, spare_ports))
     # Humble confines discovery through its own transport's interfaces, so ours must do the same.
     interfaces = _LOOPBACK_ONLY if os.environ.get("ROS_LOCALHOST_ONLY") == "1" else ""
     if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST":
         interfaces += "<maxInitialPeersRange>32</maxInitialPeersRange>"  # as rmw_fastrtps sets it
-    return _PROFILE.format(buffer=buffer, spare=spare, segment=_SEGMENT, interfaces=interfaces)
+    return _PROFILE.format(buffer=receive_buffer(), segment=_SEGMENT, interfaces=interfaces)
 
 
 def free_dead_segments(folder: Path = Path("/dev/shm")) -> None:
@@ -162,7 +157,7 @@ def free_dead_segments(folder: Path = Path("/dev/shm")) -> None:
 @contextlib.contextmanager
 def large_frames(rmw: str | None = None) -> Iterator[None]:
     """Configure the middleware for the first node made inside this block, unless the user has."""
-    rmw, ports = rmw or middleware(), []
+    rmw = rmw or middleware()
     with contextlib.ExitStack() as stack:
         if "cyclonedds" in rmw and not users_cyclone_buffer():
             parts = _CYCLONE_BUFFER.format(receive_buffer()), os.environ.get(CYCLONE_VARIABLE)
@@ -172,10 +167,7 @@ def large_frames(rmw: str | None = None) -> Iterator[None]:
             file = stack.enter_context(
                 tempfile.NamedTemporaryFile("w", prefix=_OURS, suffix=".xml")
             )
-            if (buffer := receive_buffer()) < AMPLE_BUFFER:
-                ports = free_ports()
-                stack.callback(share_fragments, ports, buffer)  # once the node has opened them
-            file.write(profile(ports))
+            file.write(profile())
             file.flush()
             # Kilted (rclpy 9) has Fast DDS 3, which renamed the variable and warns of the old name.
             name = _PROFILE_VARIABLES[int(version("rclpy").split(".")[0]) < 9]

@@ -1,10 +1,12 @@
-"""The optional `depth` topic, raw or through its `compressedDepth` child."""
+"""The optional `depth` topic, raw or through its `compressedDepth` child, and its CameraInfo."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from sensor_msgs.msg import CompressedImage, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
+from saliency_ros.frames.inbox import Inbox
+from saliency_ros.frames.topics import info_topic, is_rectified
 from saliency_ros.nodes.ros.diagnostics import Trouble
 from saliency_ros.nodes.ros.intake import Intake
 from saliency_ros.nodes.ros.matching import MatchingSubscription, remapped
@@ -15,15 +17,21 @@ _CHILD = "/compressedDepth"
 class DepthInput:
     """Reads one of the two: whichever is published, and by `image_transport` if both are."""
 
-    def __init__(self, intake: Intake, take: Callable[[Any], None]) -> None:
-        self._intake, self._take = intake, take
+    def __init__(self, intake: Intake, inbox: Inbox, images_info: str) -> None:
+        """`images_info` is the topic of the images' own CameraInfo."""
+        self._intake = intake
+        self._inbox = inbox
         base, child = (remapped(intake.node, name) for name in ("depth", "depth" + _CHILD))
         self._asked_for = bool(base or child)
         base = base or intake.node.resolve_topic_name("depth")
         self._raw = None if base.endswith(_CHILD) else base
         self._compressed = child or base.removesuffix(_CHILD) + _CHILD
         self._depths: MatchingSubscription | None = None
+        self._infos: MatchingSubscription | None = None
         self.received = 0
+        if (topic := info_topic(base)) != images_info and self._asked_for:
+            take = partial(inbox.add_depth_info, rectified=is_rectified(base))
+            self._infos = MatchingSubscription(intake, CameraInfo, topic, take, latched=True)
 
     @property
     def topic(self) -> str:
@@ -31,12 +39,14 @@ class DepthInput:
         return self._depths.topic if self._depths else ""
 
     @property
-    def compressed(self) -> bool:
-        """Whether that is the compressed one."""
-        return self.topic == self._compressed
+    def expected(self) -> bool:
+        """Whether depth is asked for, or published."""
+        return self._asked_for or bool(self._depths and self._depths.publishers)
 
     def poll(self, transport: str) -> None:
         """Keep up with the publishers, and with the `image_transport` parameter."""
+        if self._infos:
+            self._infos.poll()
         topics = [topic for topic in (self._raw, self._compressed) if topic]
         topics = topics[::-1] if transport != "raw" else topics
         topic = next(filter(self._intake.node.count_publishers, topics), self.topic or topics[0])
@@ -48,10 +58,16 @@ class DepthInput:
         kind = CompressedImage if topic == self._compressed else Image
         self._depths = MatchingSubscription(self._intake, kind, topic, self._on_depth)
 
+    def close(self) -> None:
+        """Unsubscribe."""
+        for subscription in (self._depths, self._infos):
+            if subscription:
+                subscription.close()
+
     def troubles(self) -> list[Trouble]:
         """Name expected depth that has never come. Later faults are in a frame's notes."""
         publishers = self._depths.publishers if self._depths else []
-        if self.received or not (publishers or self._asked_for):
+        if self.received or not self.expected:
             return []
         cause = "has no publisher"
         if publishers:
@@ -60,4 +76,4 @@ class DepthInput:
 
     def _on_depth(self, message: Any) -> None:
         self.received += 1
-        self._take(message)
+        self._inbox.add_depth(message)

@@ -34,7 +34,7 @@ class Diagnostics:
         self._node, self._report = node, report
         self._logged: dict[str, float] = {}
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        steady_timer(node, 1.0, self._publish)
+        steady_timer(node, 1.0, self.publish)
 
     def log(self, trouble: Trouble) -> None:
         """Log a trouble, unless one of its kind was logged lately."""
@@ -43,7 +43,8 @@ class Diagnostics:
             self._logged[trouble.kind] = now
             self._node.get_logger().warning(trouble.text)
 
-    def _publish(self) -> None:
+    def publish(self) -> None:
+        """Publish the status now."""
         troubles, figures = self._report()
         for trouble in troubles:
             self.log(trouble)

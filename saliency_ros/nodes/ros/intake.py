@@ -37,8 +37,11 @@ class _Entry(NamedTuple):
     subscription: Any
 
 
-class _NotForTheExecutor(ReentrantCallbackGroup):
+class NotForTheExecutor(ReentrantCallbackGroup):
+    """The group of subscriptions whose messages we take ourselves."""
+
     def can_execute(self, entity: Any) -> bool:
+        """Never."""
         return False
 
 
@@ -46,7 +49,7 @@ class Intake:
     """Subscribe and unsubscribe from the executor's thread. Callbacks run on this one."""
 
     def __init__(self, node: Node) -> None:
-        self.node, self._group = node, _NotForTheExecutor()
+        self.node, self._group = node, NotForTheExecutor()
         self._entries: list[_Entry] = []  # replaced whole, which tells the thread of a change
         self._open = True
         self._thread = threading.Thread(target=self._run, name="intake", daemon=True)
@@ -90,7 +93,7 @@ class Intake:
         """Deliver messages for as long as these are the subscriptions."""
         waking = [each.subscription for each in entries if each.delivery != Delivery.BATCHES]
         if not waking:
-            time.sleep(_BATCH_TURN)
+            time.sleep(_TURN)
             return
         events = [event for subscription in waking for event in subscription.event_handlers]
         timeout = round(1e9 * (_TURN if len(waking) == len(entries) else _BATCH_TURN))

@@ -56,7 +56,7 @@ class MatchingSubscription:
     ) -> None:
         self.kind, self.topic = kind, topic
         self.publishers: list[Any] = []
-        self.lost = 0  # messages that were sent and never arrived
+        self._lost = self._lost_told = 0
         self._intake, self._node, self._callback = intake, intake.node, callback
         self._latched, self._delivery = latched, delivery
         self._chosen = (ReliabilityPolicy.RELIABLE, DurabilityPolicy.VOLATILE)
@@ -76,6 +76,12 @@ class MatchingSubscription:
                 return
         if not self._subscription:
             self._subscribe()
+
+    def take_lost(self) -> int:
+        """Count the messages that were sent and never arrived, since the last call."""
+        lost = self._lost - self._lost_told
+        self._lost_told += lost
+        return lost
 
     def close(self) -> None:
         """Unsubscribe."""
@@ -108,4 +114,4 @@ class MatchingSubscription:
         )
 
     def _on_lost(self, event: Any) -> None:
-        self.lost += event.total_count_change
+        self._lost += event.total_count_change

@@ -6,11 +6,13 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+from builtin_interfaces.msg import Time
 from cv_bridge import CvBridge
 from geometry_msgs.msg import Point, PointStamped
 from sensor_msgs.msg import Image, PointCloud2, PointField
 from std_msgs.msg import Header
 
+from saliency_ros.frames.frame import Frame
 from saliency_ros.results.cloud import cloud_fields
 
 _BRIDGE = CvBridge()
@@ -22,6 +24,17 @@ def optional_message(package: str, name: str) -> Any:
         return getattr(import_module(f"{package}.msg"), name)
     except ImportError:
         return None
+
+
+def message_class(kind: str) -> Any:
+    """Return the class of a type such as `sensor_msgs/msg/Image`, or None likewise."""
+    return optional_message(kind.partition("/")[0], kind.rpartition("/")[2])
+
+
+def header_of(frame: Frame) -> Header:
+    """Return the header that a frame's results carry."""
+    seconds, nanoseconds = divmod(frame.stamp, 10**9)
+    return Header(stamp=Time(sec=seconds, nanosec=nanoseconds), frame_id=frame.frame_id)
 
 
 def image_message(pixels: np.ndarray, header: Header) -> Image:
@@ -47,5 +60,4 @@ def cloud_message(points: np.ndarray, header: Header) -> PointCloud2:
 
 def new_message(kind: str, /, **fields: Any) -> Any:
     """Make a message of a type such as `std_msgs/msg/Header`."""
-    package, _, name = kind.split("/")
-    return optional_message(package, name)(**fields)
+    return message_class(kind)(**fields)

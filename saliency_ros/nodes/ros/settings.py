@@ -2,7 +2,7 @@
 
 import itertools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -58,14 +58,18 @@ class LiveSettings(Generic[T]):
         defaults: T,
         check: Callable[[T], None] | None = None,
         check_whole: Callable[[T], None] | None = None,
+        checked: Collection[str] | None = None,
     ) -> None:
         """Either check may refuse settings with InputError, for reasons beyond their ranges.
 
+        `check` runs when one of the `checked` parameters is set, which by default is any.
         `check_whole` sees only values that come together: at the start, or in an atomic set.
         `ros2 param load` sets a file's values one by one, and they may disagree on the way.
         """
-        self._check, self._check_whole = check, check_whole
+        self._check = check
+        self._check_whole = check_whole
         self._known = definitions(defaults.__class__)
+        self._checked = set(checked or self._known)
         given = overrides(node)
         self.value = updated(defaults, {name: given[name] for name in given if name in self._known})
         if check_whole:
@@ -102,12 +106,14 @@ class LiveSettings(Generic[T]):
         changes = {given.name: given.value for given in parameters if given.name in self._known}
         try:
             value = updated(self.value, changes)
-            if self._check:
+            if self._check and changes.keys() & self._checked:
                 self._check(value)
             if self._check_whole and len(changes) > 1:
                 self._check_whole(value)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
+        except Exception as error:  # rclpy would leave the caller without an answer
+            return SetParametersResult(successful=False, reason=f"{', '.join(changes)}: {error!r}")
         self.value = value
         changes.update({p.name: p.value for p in parameters if _is_sim_time(p)})
         try:

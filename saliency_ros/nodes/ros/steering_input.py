@@ -5,6 +5,7 @@ from typing import Any
 
 from geometry_msgs.msg import PointStamped
 from sensor_msgs.msg import Image
+from std_msgs.msg import Float32MultiArray, UInt32
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.frames.inbox import Inbox
@@ -15,21 +16,31 @@ from saliency_ros.nodes.ros.messages import optional_message
 
 
 class SteeringInput:
-    """Puts biases, requests and detections into the inbox, and names those that it refuses."""
+    """Puts steering into `inbox`, and names what it refuses."""
 
     def __init__(self, intake: Intake, inbox: Inbox, complain: Callable[[Trouble], None]) -> None:
-        self._intake, self._complain = intake, complain
+        self.inbox = inbox
+        self._intake = intake
+        self._complain = complain
         self._subscriptions: list[MatchingSubscription] = []
-        self._subscribe("bias", Image, inbox.add_bias, latched=True)
-        self._subscribe("look_at", PointStamped, inbox.add_request)
+        self._subscribe("bias", Image, Inbox.add_bias, latched=True)
+        self._subscribe("look_at", PointStamped, Inbox.add_request)
+        self._subscribe("follow", UInt32, Inbox.add_follow)
+        self._subscribe("hint", PointStamped, Inbox.add_hint)
+        self._subscribe("reach", Float32MultiArray, Inbox.add_reach)
         self._detections = optional_message("vision_msgs", "Detection2DArray")
         if self._detections:
-            self._subscribe("detections", self._detections, inbox.add_detections)
+            self._subscribe("detections", self._detections, Inbox.add_detections)
 
     def poll(self) -> None:
         """Keep up with the publishers."""
         for subscription in self._subscriptions:
             subscription.poll()
+
+    def close(self) -> None:
+        """Unsubscribe."""
+        for subscription in self._subscriptions:
+            subscription.close()
 
     def troubles(self) -> list[Trouble]:
         """A missing vision_msgs matters only once someone publishes detections."""
@@ -39,13 +50,13 @@ class SteeringInput:
         return [Trouble("detections", f"{topic} is not read: install vision_msgs and restart")]
 
     def _subscribe(
-        self, name: str, kind: Any, add: Callable[[Any], None], latched: bool = False
+        self, name: str, kind: Any, add: Callable[[Inbox, Any], None], latched: bool = False
     ) -> None:
         topic = self._intake.node.resolve_topic_name(f"saliency/{name}")
 
         def take(message: Any) -> None:
             try:
-                add(message)
+                add(self.inbox, message)
             except InputError as error:
                 self._complain(Trouble(name, f"refused a message on {topic}: {error}"))
 

@@ -1,4 +1,4 @@
-"""/tf and /tf_static, which are read only while a fixed frame is set, and at a bounded cost."""
+"""/tf_static, and while a fixed frame is set also /tf, at a bounded cost."""
 
 import time
 from collections.abc import Callable
@@ -25,27 +25,33 @@ class TfInput:
         self._moving: MatchingSubscription | None = None
         self._static: Any = None
         self.budget = TfBudget()
+        if self.available:
+            kept = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # as in tf2
+            self._static = intake.subscribe(self._kind, "/tf_static", self._on_static, kept)
 
     @property
     def available(self) -> bool:
         """Whether tf2_msgs is installed."""
         return self._kind is not None
 
-    def poll(self, wanted: bool) -> None:
-        """Subscribe or unsubscribe, and keep up with the publishers."""
-        if self._moving and wanted:
+    def poll(self, moving: bool) -> None:
+        """Subscribe to /tf or unsubscribe, and keep up with its publishers."""
+        if self._moving and moving:
             self._moving.poll()
         elif self._moving:
             self._moving.close()
-            self._intake.unsubscribe(self._static)
             self._moving = None
-        elif wanted and self.available:
-            kept = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # as in tf2
-            self._static = self._intake.subscribe(self._kind, "/tf_static", self._on_static, kept)
+        elif moving and self.available:
             topic = self._intake.node.resolve_topic_name("/tf")
             self._moving = MatchingSubscription(
                 self._intake, self._kind, topic, self._on_batch, delivery=Delivery.BATCHES
             )
+
+    def close(self) -> None:
+        """Unsubscribe."""
+        self.poll(moving=False)
+        if self._static:
+            self._intake.unsubscribe(self._static)
 
     def _on_static(self, message: Any) -> None:
         try:
