@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from saliency_ros.base.errors import InputError
@@ -28,6 +27,7 @@ T = TypeVar("T")
 _WAITING = 8  # messages of one kind that are kept for the next frame
 _REQUEST = "a point to look at"
 _HINT = "a hint"
+_DEFAULTS = Settings()
 
 
 class Inbox:
@@ -48,7 +48,7 @@ class Inbox:
         self._boxes: deque[SentBoxes] = deque(maxlen=_WAITING)
         self._requests: deque[SentPoint] = deque(maxlen=_WAITING)
         self._hints: deque[SentPoint] = deque(maxlen=_WAITING)
-        self._settings = Settings()  # as they were for the last frame
+        self._settings = _DEFAULTS  # as they were for the last frame
         self._stamped_frame = ""  # the last image's own frame_id, which may be a body frame
 
     def add_info(self, message: Any) -> None:
@@ -95,16 +95,12 @@ class Inbox:
             )
         self._reaches.append(Reach(*map(float, message.data)))
 
-    def frame(
-        self, message: Any, rectified: bool, settings: Settings | str = "", hurried: bool = False
-    ) -> Frame:
+    def frame(self, message: Any, rectified: bool, settings: Settings = _DEFAULTS) -> Frame:
         """Decode an Image or CompressedImage, or raise InputError.
 
         Adds the calibration, pose and depth that have come by now, and notes what is amiss.
         Its frame_id is the optical frame, which results must carry.
         """
-        if isinstance(settings, str):
-            settings = replace(Settings(), fixed_frame=settings)
         pixels = decode_pixels(message)
         self._one_camera.admit(message.header.frame_id)
         self._stamped_frame = message.header.frame_id
@@ -116,9 +112,6 @@ class Inbox:
         self._locator.locate(frame, settings)
         self._add_depth(frame)
         return frame
-
-    def review(self, frame: Frame) -> None:
-        """Do nothing."""
 
     def steering(self, frame: Frame) -> Iterator[Steering]:
         """Hand over all that has come since the last call. The frame's notes name what is refused.
