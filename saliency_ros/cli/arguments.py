@@ -7,9 +7,10 @@ from pathlib import Path
 from saliency_ros.parameters.methods import METHODS
 
 STUDIES = ("noise", "delta", "distance", "sift", "local", "parts")
-BENCHMARKS = ("maps", "memory", "run", "live", "start")
+BENCHMARKS = ("maps", "steps", "memory", "run", "live", "start")
 FAULTS = (
     "steady",
+    "people",
     "flood",
     "restart",
     "inputs",
@@ -115,7 +116,10 @@ def argument_parser() -> argparse.ArgumentParser:
     add = command("soak", "run the node for long and through faults, on this machine alone")
     add("--only", action="append", choices=FAULTS, help="default: all")
     add(
-        "--minutes", type=_within(float, 0.1, 1440), default=20.0, help="for `steady` (default: 20)"
+        "--minutes",
+        type=_within(float, 0.1, 1440),
+        default=20.0,
+        help="for `steady`, and a quarter for `people` (default: 20)",
     )
     add("--input", type=Path, help="a folder or video of real frames (default: a drawn scene)")
     return parser
