@@ -115,7 +115,7 @@ class SearchSettings:
     """Looking around while nobody is about, which needs `saliency/reach`."""
 
     period: float = parameter(
-        16.0, "Seconds in which an idle head looks over its reach; 0 never searches", (0, 3600)
+        15.0, "Seconds in which an idle head looks over its reach; 0 never searches", (0, 3600)
     )
 
 

@@ -35,7 +35,7 @@ class GlancePolicy:
                 return situation.choose(current)
             self._id = 0
             return None
-        if not situation.is_principal(current):
+        if not situation.is_foremost(current):
             return None
         weight = max((c.weight for c in situation.ordinary), default=1.0)  # a bias may lower it
         earned = step * _ASIDE * weight / situation.top_weight
@@ -55,7 +55,7 @@ class GlancePolicy:
         bystanders = situation.queue(
             [c for c in situation.favoured if not situation.is_principal(c)]
         )
-        bystanders = [c for c in bystanders if c.track.person or situation.turn(c) >= SHORTEST]
+        bystanders = [c for c in bystanders if _deserves_a_glance(c, situation)]
         things = situation.queue(
             [thing for thing in situation.ordinary if situation.is_free(thing)]
         )
@@ -77,3 +77,10 @@ class GlancePolicy:
         overdue = [c for c in bystanders if situation.is_unvisited(c)]
         in_view = [c for c in bystanders if c.track.place.in_view]
         return next(iter(overdue or things or in_view), None)
+
+
+def _deserves_a_glance(bystander: Candidate, situation: Situation) -> bool:
+    """Anyone does, unless the head may be a flicker. A box does not if a bias all but forbids it."""
+    if bystander.track.person:
+        return bystander.track.confirmed
+    return situation.turn(bystander) >= SHORTEST

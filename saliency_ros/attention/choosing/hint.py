@@ -63,7 +63,7 @@ def _person_at(hint: Track, situation: Situation) -> Candidate | None:
     wanted = bearing(hint.ray, roll)[0]
 
     def miss(candidate: Candidate) -> float:
-        return apart(bearing(candidate.track.ray, roll)[0], wanted) - candidate.track.last.size / 2
+        return apart(bearing(candidate.track.ray, roll)[0], wanted)
 
     people = [c for c in situation.candidates if c.track.person and miss(c) <= _ERROR]
     return min(people, key=lambda c: (not c.novel, miss(c)), default=None)

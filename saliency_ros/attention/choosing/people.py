@@ -6,7 +6,6 @@ from saliency_ros.attention.choosing.situation import Choice, Situation
 from saliency_ros.attention.interest.rating import Candidate
 
 _GREETING = 2 / 3  # a turn shrinks to this share while someone has not been looked at yet
-_EQUAL = 0.7  # of the greatest weight; after a lighter one's turn, the heaviest is next
 _RETURN = 0.75  # dwells that are spent with the partner after any glance, at the least
 
 
@@ -50,6 +49,6 @@ class PeoplePolicy:
 
     def _next(self, partner: Candidate | None, situation: Situation) -> Candidate:
         rivals = situation.queue(situation.principals)
-        if not partner or partner.weight < _EQUAL * situation.top_weight:
-            rivals = [c for c in rivals if c.weight >= _EQUAL * situation.top_weight]
-        return next(iter(rivals or situation.principals))
+        if not partner or not situation.is_foremost(partner):
+            rivals = list(filter(situation.is_foremost, rivals))
+        return next(iter(rivals or filter(situation.is_foremost, situation.principals)))

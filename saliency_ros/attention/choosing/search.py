@@ -11,7 +11,7 @@ from saliency_ros.frames.frame import Reach
 _SPACING = 0.8  # of the view's width, between two stops
 _INSET = 0.3  # of the view's width, from the last stop to the limit
 _RAISED = 0.2  # of the view's height; every other look at a stop is this much higher
-_SWEEP = math.radians(160)  # that the head may turn in one `search.period`
+_SWEEP = math.radians(150)  # that the head may turn in one `search.period`
 _HEAD_START = 0.5  # of that, which it may turn at once
 _HOLDS = 5  # in one `search.period`, at the most
 _ARRIVAL = 1.5  # seconds in which the head turns to a stop and the network looks at it
@@ -53,9 +53,11 @@ class SearchPolicy:
         width, height = _upright_field(situation)
         stops = _stops(reach, width)
         here = (reach.right - reach.left) / 2
-        self._seen.update({n: now for n, stop in enumerate(stops) if abs(stop - here) < width / 4})
+        nearest = min(range(len(stops)), key=lambda n: abs(stops[n] - here))
+        if situation.scene.steady and abs(stops[nearest] - here) < width / 4:
+            self._seen[nearest] = now
         self._credit += min(now - self._asked, period) * _SWEEP / period
-        self._credit = min(self._credit, max(_HEAD_START * _SWEEP, stops[-1] - stops[0]))
+        self._credit = min(self._credit, max(_HEAD_START * _SWEEP, reach.left + reach.right))
         if self._asked == -math.inf:
             self._credit = _HEAD_START * _SWEEP
         self._asked = now
@@ -66,7 +68,6 @@ class SearchPolicy:
         wait = max(self._left_at + hold - now, earned_in)
         resumed = not (situation.is_attending(self._id) or situation.is_attending(self._thing))
         if resumed or wait <= 0 or self._stop >= len(stops):
-            nearest = min(range(len(stops)), key=lambda n: abs(stops[n] - here))
             self._set_out(goal if earned_in <= 0 else nearest, stops, here, now)
         elif choice := self._thing_nearby(situation, wait, width):
             return choice

@@ -19,6 +19,7 @@ NEWS = 0.3  # seconds for which the start of a movement is news
 RECALL = 4  # visits are remembered for this many inhibition times, to take turns fairly
 _LONGEST = 4.0  # dwells in a favoured thing's turn
 _PRINCIPAL = 0.3  # of the greatest weight; a lighter candidate takes no turns, and gets glances
+_FOREMOST = 0.7  # of the greatest weight; no two lighter candidates have attention in a row
 
 Reason = Literal[
     "request",
@@ -118,6 +119,10 @@ class Situation:
     def is_principal(self, candidate: Candidate) -> bool:
         """Tell whether a candidate is favoured, and heavy enough to take turns."""
         return candidate.favoured and candidate.weight >= _PRINCIPAL * self.top_weight
+
+    def is_foremost(self, candidate: Candidate) -> bool:
+        """Tell whether a candidate is favoured, and about as heavy as any."""
+        return candidate.favoured and candidate.weight >= _FOREMOST * self.top_weight
 
     def is_attending(self, id_: int | None) -> bool:
         """Tell whether the last choice had this id."""

@@ -7,16 +7,17 @@ _SPEAKING = 0.36  # the score from which a mouth's movement counts as speech
 _LEAD = 1.15  # a rival takes the floor with this many times the score,
 _MARGIN = 0.1  # and this much more
 _PAUSE = 2.0  # seconds for which a speaker keeps the floor in silence
-_MAY_SPEAK = 0.1  # of the greatest weight; a voice is told from too far away only by a hint
+_FARTHER = 0.3  # of nearness; someone that much behind the nearest is not in the conversation
 
 
 def speakers(situation: Situation) -> list[Candidate]:
     """Return those who speak, the likeliest first."""
+    nearest = max((c.scores.of("nearness") for c in situation.favoured), default=0.0)
     found = [
         candidate
         for candidate in situation.favoured
         if candidate.scores.of("speaking") >= _SPEAKING
-        and candidate.weight > _MAY_SPEAK * situation.top_weight
+        and candidate.scores.of("nearness") >= nearest - _FARTHER
     ]
     return sorted(found, key=lambda candidate: -candidate.scores.of("speaking"))
 

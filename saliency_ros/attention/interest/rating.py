@@ -13,7 +13,7 @@ from saliency_ros.attention.sensing.observations import Source
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 
-_RIVALRY = 0.14  # of engagement; someone who lacks this much of the greatest has 1/e of the weight
+_RIVALRY = 0.11  # of engagement; someone who lacks this much of the greatest has 1/e of the weight
 _LEAST = 0.1  # of `people.weight`, which even the least engaged keeps
 _FAINT = 0.1  # the least strength of a head or a box, and of an attended thing without a region
 _TURNING = math.radians(5)  # a second; a faster camera brings new things into view
@@ -68,8 +68,12 @@ class Rater:
     ) -> list[Candidate]:
         """Return the things in sight and the people who are remembered, strongest first."""
         scores = self.engagement.scores
-        people = (track for track in tracks if track.person and not track.lost)
-        greatest = max((scores.get(head.id, Scores()).engagement for head in people), default=0.0)
+        people = [track for track in tracks if track.person and not track.lost]
+        rivals = [head for head in people if head.confirmed] or people
+        engagements = {head.id: scores.get(head.id, Scores()).engagement for head in rivals}
+        greatest = max(engagements.values(), default=0.0)
+        # A tentative head takes no time from a confirmed one.
+        lacks = {id_: greatest - engagement for id_, engagement in engagements.items()}
         candidates = []
         for track in tracks:
             weight = self._bias_at(track, bias)
@@ -78,7 +82,7 @@ class Rater:
             if track.source is Source.REGION:
                 candidate = self._thing(scene, track, weight, track.id == attended)
             else:
-                candidate = self._pointed_out(scene, track, weight, greatest)
+                candidate = self._pointed_out(scene, track, weight, lacks.get(track.id, 1.0))
             if candidate:
                 candidates.append(candidate)
         return sorted(candidates, key=lambda candidate: -candidate.strength)
@@ -106,9 +110,9 @@ class Rater:
         return Candidate(track, weight, strength, favoured=False, novel=novel)
 
     def _pointed_out(
-        self, scene: Scene, track: Track, bias: float, greatest: float
+        self, scene: Scene, track: Track, bias: float, lack: float
     ) -> Candidate | None:
-        """Rate a head or a box."""
+        """Rate a head or a box. `lack` is by how much a person trails the most engaged one."""
         scores = self.engagement.scores.get(track.id, Scores())
         people = scene.settings.people.weight
         visible = self._priority is None or self._priority.cues.saliency.salient
@@ -122,6 +126,6 @@ class Rater:
         novel = bool(track.marks) or scores.named.get("novelty", 1.0) > 0
         favoured = novel and (own > 1 or Source.BIAS in track.marks)
         if person and favoured:
-            own *= max(math.exp(-(((greatest - scores.engagement) / _RIVALRY) ** 2)), _LEAST)
+            own *= max(math.exp(-((lack / _RIVALRY) ** 2)), _LEAST)
         weight = own * bias if novel else min(own, 1.0) * bias
         return Candidate(track, weight, strength, favoured, novel, scores)

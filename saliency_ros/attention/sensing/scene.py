@@ -11,6 +11,8 @@ from saliency_ros.motion.odometry import Sight, Span
 from saliency_ros.motion.view import View
 from saliency_ros.parameters.settings import Settings
 
+_STEADY = math.radians(15)  # a second
+
 
 class Scene(NamedTuple):
     """`now` is in seconds by the frames' clock."""
@@ -30,6 +32,11 @@ class Scene(NamedTuple):
     def view(self) -> View:
         """The camera's geometry."""
         return self.movement.view
+
+    @property
+    def steady(self) -> bool:
+        """Whether the camera turns too slowly to blur a face."""
+        return self.movement.turn <= _STEADY * self.movement.seconds
 
     def cells_around(
         self, head: Track, left: float, top: float, right: float, bottom: float

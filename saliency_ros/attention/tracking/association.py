@@ -63,6 +63,9 @@ def associate(
     colour_cost = _colour_cost(tracks, report, limits)
     own = np.array([[report.source in (track.source, *track.marks)] for track in tracks])
     alike = own & (distance_cost < 1) & (size_cost < 1) & (colour_cost < 1)
+    # What was seen a moment ago and is just where it was expected may differ a little more.
+    recent = np.array([[not track.lost] for track in tracks])
+    alike |= own & recent & (distance_cost + np.maximum(size_cost, colour_cost) / 2 < 1)
 
     costs = np.minimum(distance_cost, 1) + size_cost / 2 + np.minimum(colour_cost, 2)
     costs += _STRANGER * ~inside
@@ -75,7 +78,7 @@ def associate(
         changed = np.array([observation.changed for observation in report.observations])
         still = np.array([[not track.restless(now)] for track in tracks])
         inside &= ~(changed & still & (colour_cost >= 1))
-        alike |= inside & np.array([[not track.lost] for track in tracks])
+        alike |= inside & recent
     return _pair_up(tracks, np.where(alike, costs, np.inf)), inside
 
 
