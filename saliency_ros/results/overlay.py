@@ -13,12 +13,13 @@ from saliency_ros.base.resize import resized
 
 Colour = tuple[int, int, int]
 
-_TRAIL = 4  # targets
+_TRAIL = 2  # shifts
 _TRAIL_SECONDS = 5.0
 _LEVELS = np.arange(256, dtype=np.uint8).reshape(256, 1)
 _HEAT = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_INFERNO)
 _INSET = 5  # the frame is this many times as wide as the map in its corner
-_LABELLED = 12  # things, and as many people
+_LABELLED = 12  # things
+_DESCRIBED = 4  # people, the most engaged; in a crowd more labels would hide one another
 _SPEAKING = 0.5
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _WHITE = (255, 255, 255)
@@ -37,12 +38,12 @@ class Overlay:
 
     def follow(self, result: Result) -> None:
         """Note a result; every one must come here, also those that are not drawn."""
-        recent = [item for item in self._trail[-_TRAIL:] if result.time - item[0] < _TRAIL_SECONDS]
+        recent = [item for item in self._trail if result.time - item[0] < _TRAIL_SECONDS]
         rotation = result.rotation
         self._trail = [(time, rotation @ ray) for time, ray in recent]
         if result.fixation:
             earlier = self._trail if result.fixation.shift else self._trail[:-1]
-            self._trail = [*earlier, (result.time, result.fixation.ray)]
+            self._trail = [*earlier[-_TRAIL:], (result.time, result.fixation.ray)]
 
     def draw(self, result: Result) -> np.ndarray:
         """Return a new BGR image at the frame's size. Marks stand beside faces, not on them."""
@@ -60,10 +61,11 @@ class Overlay:
             for colour, side in ((_BLACK, half + 1), (_WHITE, half)):
                 cv2.rectangle(image, (x - side, y - side), (x + side, y + side), colour, cv2.FILLED)
             draw_text(image, str(thing.id), (x + 2 * half, y - 8 * half), 0.7 * scale)
-        for person in result.people[:_LABELLED]:
+        for rank, person in reversed(list(enumerate(result.people))):
+            label = _description(person) if rank < _DESCRIBED else str(person.id)
             colour = _GREEN if person.in_view else _GREY
             corner = (person.u, person.v - radius - 20 * scale)
-            draw_text(image, _label(person), corner, 0.85 * scale, colour, centred=True)
+            draw_text(image, label, corner, 0.8 * scale, colour, centred=True)
         if fixation := result.fixation:
             draw_ring(image, (fixation.u, fixation.v), radius)
             corner = (fixation.u, fixation.v + radius + 4 * scale)
@@ -71,7 +73,7 @@ class Overlay:
         return image
 
 
-def _label(person: Person) -> str:
+def _description(person: Person) -> str:
     label = f"{person.id}: {person.engagement:.2f}"
     return f"{label} speaking" if person.speaking >= _SPEAKING else label
 

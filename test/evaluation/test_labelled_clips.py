@@ -77,3 +77,17 @@ def test_only_frames_with_viewers_count(evaluate, tmp_path, scale):
 def test_a_table_that_does_not_fit_its_video_is_refused(evaluate, lines, cause):
     code, output = evaluate(*lines)
     assert code == 2 and cause in output
+
+
+def test_ids_stay_on_one_person_in_a_mall(saliency, data, tmp_path):
+    assert saliency("eval", data / "mall", "--out", tmp_path)[0] == 0
+    figures = last_row(tmp_path)
+    assert figures["IDF1"] >= 0.6 and figures["purity"] >= 0.95
+
+
+def test_attention_is_on_the_speaker_also_while_the_camera_turns(saliency, data, tmp_path):
+    assert saliency("eval", data / "conversations", "--out", tmp_path)[0] == 0
+    mean = last_row(tmp_path)
+    for camera in ("", ", turning"):
+        assert mean[f"on the watched face{camera}"] >= 0.75
+        assert mean[f"shifts a minute{camera}"] <= 35

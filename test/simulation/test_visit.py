@@ -1,0 +1,41 @@
+"""The demo's visit, without ROS."""
+
+import re
+
+import numpy as np
+import pytest
+
+pytest.importorskip("PIL")
+pytest.importorskip("skimage")
+
+from saliency_ros import Attention
+from saliency_ros.simulation.head import Head
+from saliency_ros.simulation.picture import Story
+from saliency_ros.simulation.room import visit_scene
+from saliency_ros.simulation.steered_head import SteeredHead
+
+
+def test_the_story_needs_a_visitor_then_another_and_then_the_visitor_again():
+    story = Story()
+    frame = np.zeros((48, 64, 3), np.uint8)
+    attended = [None, None, 4, None, 4, 7, 9, None, 4, 7]
+    begins = [n for n, who in enumerate(attended) if story.add(n, frame, who)]
+    assert begins == [0, 2, 5, 8]
+    assert story.picture().shape[1] > 4 * 480
+
+
+@pytest.mark.slow
+def test_the_head_searches_finds_the_visitor_glances_and_returns():
+    scene = visit_scene()
+    robot = SteeredHead(Head(scene))
+    attention = Attention()
+    places = []
+    for time in np.arange(0, 22, 1 / 15):
+        robot.advance(time)
+        fixation = attention.step(robot.head.look(), 1 + time, reach=robot.reach()).fixation
+        if fixation:
+            robot.fixate(time, fixation.ray, fixation.shift)
+        head = np.degrees(robot.head.joints)
+        on = [np.hypot(*(head - guest.place(time))) < 4 for guest in scene.guests]
+        places.append("b" if on[0] else "v" if on[1] else "s" * (fixation.reason == "search"))
+    assert re.search("s.*v{15}.*b.*v{15}", "".join(places))
