@@ -18,6 +18,7 @@ _TRAIL_SECONDS = 5.0
 _LEVELS = np.arange(256, dtype=np.uint8).reshape(256, 1)
 _HEAT = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_INFERNO)
 _INSET = 5  # the frame is this many times as wide as the map in its corner
+_INSET_SECONDS = 0.15  # between two of those maps, which cost more than all the rest
 _LABELLED = 12  # things
 _DESCRIBED = 4  # people, the most engaged; in a crowd more labels would hide one another
 _SPEAKING = 0.5
@@ -35,6 +36,7 @@ class Overlay:
 
     def __init__(self) -> None:
         self._trail: list[tuple[float, np.ndarray]] = []
+        self._inset: tuple[float, np.ndarray] | None = None
 
     def follow(self, result: Result) -> None:
         """Note a result; every one must come here, also those that are not drawn."""
@@ -50,7 +52,7 @@ class Overlay:
         image = result.frame.bgr.copy()
         scale = max(max(image.shape) / 640, 0.7)
         radius = 24 * scale
-        _draw_inset(image, result.values)
+        self._draw_inset(image, result)
         rays = [ray for _, ray in self._trail if ray[2] > 0.2]
         if result.fixation and len(rays) > 1:
             _draw_trail(image, result.camera.pixels(np.array(rays)), radius)
@@ -72,17 +74,18 @@ class Overlay:
             draw_text(image, fixation.reason, corner, scale, _AMBER, centred=True)
         return image
 
+    def _draw_inset(self, image: np.ndarray, result: Result) -> None:
+        """Put the map into the bottom right corner, where faces are rare."""
+        height, width = (math.ceil(side / _INSET) for side in image.shape[:2])
+        if self._inset is None or abs(result.time - self._inset[0]) >= _INSET_SECONDS:
+            mono = cv2.convertScaleAbs(resized(result.values, (height, width)), alpha=255)
+            self._inset = result.time, cv2.applyColorMap(mono, _HEAT)
+        image[-height:, -width:] = resized(self._inset[1], (height, width))
+
 
 def _description(person: Person) -> str:
     label = f"{person.id}: {person.engagement:.2f}"
     return f"{label} speaking" if person.speaking >= _SPEAKING else label
-
-
-def _draw_inset(image: np.ndarray, values: np.ndarray) -> None:
-    """Put the map into the bottom right corner, where faces are rare."""
-    height, width = (math.ceil(side / _INSET) for side in image.shape[:2])
-    mono = cv2.convertScaleAbs(resized(values, (height, width)), alpha=255)
-    image[-height:, -width:] = cv2.applyColorMap(mono, _HEAT)
 
 
 def _draw_trail(image: np.ndarray, points: np.ndarray, gap: float) -> None:

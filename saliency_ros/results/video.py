@@ -36,7 +36,9 @@ class Video:
             codec = self._stream.codec_context
             codec.height, codec.width, codec.pix_fmt = height, width, "yuv420p"
             codec.time_base = _TICK
-            codec.thread_type, codec.thread_count = "FRAME", self._threads
+            # With two threads or more, x264 encodes a frame while the caller makes the next.
+            codec.thread_type = "FRAME"
+            codec.thread_count = self._threads + 1
         else:
             self._ticks += max(min(time - self._time, _MAX_GAP) / _TICK, 1)
         self._time = time
