@@ -6,7 +6,8 @@ import json
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
@@ -82,7 +83,9 @@ class _Viewer:
     def __init__(self, probe: Probe, folder: OutputFolder) -> None:
         self.latest: dict[str, np.ndarray] = {}
         self.shifts: list[float] = []
-        self._probe, self._folder = probe, folder
+        self.on_overlay: Callable[[int, np.ndarray], None] = lambda stamp, overlay: None
+        self._probe = probe
+        self._folder = folder
         self._video: Video | None = None
         self._printed = time.monotonic()
         probe.listen(Image, "saliency/overlay", self._on_overlay)
@@ -99,6 +102,7 @@ class _Viewer:
 
     def _on_overlay(self, message: Image) -> None:
         self.latest["overlay"] = decode(message)
+        self.on_overlay(nanoseconds(message), self.latest["overlay"])
         self._video = self._video or Video(self._folder.claim("demo.mp4"))
         self._video.add(self.latest["overlay"], nanoseconds(message) / 1e9)
         status = self._probe.status.get("saliency", {})
@@ -122,14 +126,19 @@ def _close_the_loop(probe: Probe, viewer: _Viewer, scene: str, seconds: float) -
 
 def _receive_visit(probe: Probe, viewer: _Viewer, seconds: float) -> np.ndarray:
     story = Story()
+    halves: dict[int, dict[str, Any]] = defaultdict(dict)  # by stamp, until the other half comes
+
+    def pair(stamp: int, **half: Any) -> None:
+        halves[stamp].update(half)
+        if len(halves[stamp]) == 2 and (caption := story.add(stamp / 1e9, **halves.pop(stamp))):
+            print(f"{caption}.", flush=True)
 
     def on_people(message: PointCloud2) -> None:
         people = np.frombuffer(message.data, PERSON_POINT)
         attended = next((int(person["id"]) for person in people if person["attended"]), None)
-        time = nanoseconds(message) / 1e9
-        if viewer.latest and (caption := story.add(time, viewer.overlay(), attended)):
-            print(f"{caption}.", flush=True)
+        pair(nanoseconds(message), attended=attended)
 
+    viewer.on_overlay = lambda stamp, overlay: pair(stamp, overlay=overlay)
     probe.listen(PointCloud2, PEOPLE_TOPIC, on_people)
     _close_the_loop(probe, viewer, "visit", seconds)
     picture = story.picture()

@@ -29,7 +29,7 @@ _PEOPLE = {
     ),
 }
 # The seconds and yaws between which each of them walks in. The panorama ends at 90°.
-_COURSES = (((5.0, 110.0), (9.0, 6.0)), ((13.0, -110.0), (16.5, -17.0)))
+_COURSES = (((4.5, 110.0), (8.5, -2.0)), ((14.0, 110.0), (17.5, 22.0)))
 _THINGS = (Thing(32, 11, 4.5, (70, 165, 45), 6), Thing(-31, -12, 3.5, (50, 50, 215), 48))
 
 
