@@ -2,7 +2,7 @@
 # joint_trajectory:=/robotis/head_control/set_joint_states joint_states:=/robotis/present_joint_states.
 /**:
   ros__parameters:
-    command: joint_state
+    command: op3
     pan.joint: head_pan
     pan.sign: 1
     pan.min: -1.45 # the module allows ±85°
@@ -12,4 +12,3 @@
     tilt.min: -1.25 # the module allows -75° to 30°
     tilt.max: 0.5
     max_speed: 0.6 # the module's own moves average 35° a second
-    servo_lag: 0.6 # it takes a second to reach each position that it is sent

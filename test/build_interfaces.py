@@ -1,6 +1,6 @@
 """Generate the messages in interfaces/ into the virtual environment whose Python runs it.
 
-tf2_msgs and vision_msgs have no wheels, and the live tests of tf and detections need them. This
+These packages have no wheels, and the live tests of tf, detections and heads need them. This
 takes CMake and a C++ compiler. A ROS installation has the real packages and needs none of it.
 """
 
@@ -28,7 +28,8 @@ project({name} C CXX)
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(geometry_msgs REQUIRED)
-rosidl_generate_interfaces({name} {files} DEPENDENCIES geometry_msgs std_msgs)
+find_package(trajectory_msgs REQUIRED)
+rosidl_generate_interfaces({name} {files} DEPENDENCIES geometry_msgs std_msgs trajectory_msgs)
 ament_package()
 """
 MANIFEST = """<package format="3">
@@ -62,8 +63,11 @@ def install_tools():
 def generate(package):
     with tempfile.TemporaryDirectory() as scratch:
         source, build = Path(scratch, package.name), Path(scratch, "build")
-        shutil.copytree(package, source / "msg")
-        files = " ".join(f"msg/{file.name}" for file in sorted(package.glob("*.msg")))
+        paths = [Path(file.suffix[1:], file.name) for file in sorted(package.iterdir())]
+        for path in paths:
+            (source / path.parent).mkdir(parents=True, exist_ok=True)
+            shutil.copy(package / path.name, source / path)
+        files = " ".join(map(str, paths))
         (source / "CMakeLists.txt").write_text(CMAKE_LISTS.format(name=package.name, files=files))
         (source / "package.xml").write_text(MANIFEST.format(name=package.name))
         options = [f"-DCMAKE_INSTALL_PREFIX={PREFIX}", f"-DPython3_EXECUTABLE={sys.executable}"]
@@ -74,7 +78,7 @@ def generate(package):
 if __name__ == "__main__":
     if sys.prefix == sys.base_prefix:
         sys.exit("Run this with the Python of a virtual environment that has the ROS wheels.")
-    packages = {file.parent for file in Path(__file__).parent.glob("interfaces/*/*.msg")}
+    packages = {file.parent for file in Path(__file__).parent.glob("interfaces/*/*")}
     if missing := sorted(package for package in packages if not find_spec(package.name)):
         install_tools()
     for package in missing:

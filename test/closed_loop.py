@@ -85,7 +85,7 @@ def run(
         if fixation:
             gaze.see_fixation(EPOCH + time, fixation.ray)
             if fixation.shift:
-                gaze.target.shift(EPOCH + time)
+                gaze.see_shift(EPOCH + time)
         moves.append(gaze.step(EPOCH + now, limits))
         if move := moves.popleft():
             head.command(move)

@@ -10,7 +10,7 @@ import numpy as np
 from saliency_ros import Attention
 from saliency_ros.attention.pipeline import Pipeline
 from saliency_ros.frames.frame import Frame
-from saliency_ros.head.gaze import Move
+from saliency_ros.head.trajectory import Move
 from saliency_ros.parameters.definitions import updated
 from saliency_ros.parameters.settings import Settings
 from saliency_ros.simulation.head import Head

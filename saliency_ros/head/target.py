@@ -1,135 +1,131 @@
-"""Where the fixated target is and how it moves, in the joints' own radians.
-
-A driver that stamps frames on arrival makes a still target seem to move with the head. The delay
-of the stamps is therefore measured: it is the one under which the target's path is smoothest.
-"""
+"""Where the fixated target is and how it moves, in the frame of the robot's root."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
+from saliency_ros.head.chain import Chain
 from saliency_ros.head.joints import Joints
-from saliency_ros.head.kinematics import centring
-from saliency_ros.head.planning import State
-from saliency_ros.parameters.gaze_settings import GazeSettings
+from saliency_ros.head.linkage import direction, roll_matrix
+from saliency_ros.head.sightings import DELAYS, Sightings, line_fit
+from saliency_ros.head.stamp_delay import StampDelay
+from saliency_ros.head.swing import Swing, shakes, stopping_distance
 
-DELAYS = np.linspace(0, 0.4, 21)  # seconds by which a stamp may be later than the exposure
-_MEMORY = 1.0  # seconds of fixations that are kept
+_MEMORY = 1.6  # seconds of fixations that are kept
+_FEWEST = 6  # fixations that are kept, however old
+_LONGEST_GAP = 2.5  # seconds between two fixations on one target
 _SPACING = 0.015  # seconds; of faster fixations, only some are kept
 _FIT = 0.2  # seconds of fixations that give the velocity
+_LONGEST_FIT = 1.0  # seconds; slower fixations give none
 _JUMP = 0.04  # radians by which a fixation may move on one object
 _FASTEST = 1.5  # radians a second at which a target may move
 _TRAVEL = 0.02  # radians within _FIT, below which a target counts as still
-_NOISE = 0.005  # radians by which the fixation on a still target may scatter
-_LEARNING = 0.02  # weight of each fixation in the running roughness
-_ROUGHEST = 0.02**2  # square radians, so that one jump of a target does not count for long
 
 
-class Sightings(NamedTuple):
-    """Upright rays to one target, and the joints at each stamp less each of DELAYS."""
+class Course(NamedTuple):
+    """A target's (yaw, pitch) from `origin` at the time `seen`, and their rates."""
 
-    stamps: np.ndarray
-    rays: np.ndarray
-    joints: np.ndarray
+    origin: np.ndarray
+    distance: float
+    seen: float
+    bearings: np.ndarray
+    rates: np.ndarray
+    room: np.ndarray  # radians that the bearings are expected to change at most
 
-    def since(self, stamp: float) -> "Sightings":
-        """Keep those from this stamp on."""
-        kept = self.stamps >= stamp
-        return Sightings(self.stamps[kept], self.rays[kept], self.joints[:, kept])
-
-    @property
-    def unchanged(self) -> bool:
-        """Whether the last few rays are the very same, as in a picture that is frozen."""
-        return bool(np.ptp(self.rays[-5:], axis=0).max() < 1e-6)
-
-    def paths(self, settings: GazeSettings) -> np.ndarray:
-        """Return the joints that centre the target, for each delay and each stamp."""
-        return np.unwrap(centring(self.joints, self.rays, settings), axis=-2)
+    def point(self, time: float) -> np.ndarray:
+        """Return where the target will be."""
+        ahead = np.clip(self.rates * (time - self.seen), -self.room, self.room)
+        return self.origin + self.distance * direction(*(self.bearings + ahead))
 
 
 class Target:
-    """Follows the fixations since the last shift. `delay` is kept from one target to the next."""
+    """Follows the fixations since the last shift."""
 
     def __init__(self) -> None:
         self.sightings: Sightings | None = None
         self.number = 0  # counts the targets
-        self._delay, self._roughness = 0, np.zeros(len(DELAYS))
+        self._origin = np.zeros(3)
         self._shift = -math.inf
+        self._delay = StampDelay()
+        self._swing = Swing()
 
     @property
     def delay(self) -> float:
         """Seconds by which the frames' stamps seem to be late."""
-        return float(DELAYS[self._delay])
+        return self._delay.seconds
 
     def forget(self) -> None:
         """Drop the target."""
-        self.sightings, self._shift = None, -math.inf
+        self.sightings = None
+        self._shift = -math.inf
 
     def shift(self, stamp: float) -> None:
         """Note that the fixation with this stamp, which may come before or after, is a new one."""
         self._shift = stamp
 
-    def add(self, stamp: float, ray: np.ndarray, joints: Joints, settings: GazeSettings) -> None:
-        """Take an upright unit ray."""
-        new = Sightings(np.array([stamp]), ray[None], joints.at(stamp - DELAYS[:, None], settings))
-        if (old := self.sightings) is not None and _continues(old, new, settings):
-            crowded = len(old.stamps) > 1 and old.stamps[-1] - old.stamps[-2] < _SPACING
-            kept = slice(-1 if crowded else None)
-            new = Sightings(
-                np.append(old.stamps[kept], stamp),
-                np.vstack([old.rays[kept], ray]),
-                np.hstack([old.joints[:, kept], new.joints]),
-            )
+    def add(self, stamp: float, point: np.ndarray, joints: Joints, chain: Chain) -> Sightings:
+        """Take a point in the camera's optical frame, and return the sightings of its target."""
+        if self.sightings is None:
+            self._origin = chain.aimed.poses(chain.rest)[:3, 3]
+        poses = chain.camera.poses(joints.states(stamp - DELAYS, chain)).copy()
+        poses[:, :3, 3] -= self._origin
+        upright = roll_matrix(chain.roll) @ point
+        seen = Sightings(stamps=np.array([stamp]), points=upright[None], poses=poses[:, None])
+        if (old := self.sightings) is not None and _continues(old, seen):
+            crowded = len(old) > 1 and old.stamps[-1] - old.stamps[-2] < _SPACING
+            seen = (old[:-1] if crowded else old) + seen
         else:
             self.number += 1
-        if new.stamps[0] < self._shift <= stamp:
-            new, self.number = new.since(self._shift), self.number + 1
-        self.sightings = new.since(stamp - _MEMORY)
-        self._measure_delay(self.sightings, settings)
+        if seen.stamps[0] < self._shift <= stamp:
+            seen = seen.since(self._shift)
+            self.number += 1
+        self.sightings = seen = seen.since(stamp - _MEMORY, _FEWEST)
+        delay = self._delay.index
+        self._delay.measure(seen)
+        if self._delay.index != delay:
+            self._swing = Swing()  # What it held was the head's own movement.
+        self._swing.extend(self.number, seen.stamps, seen.paths(self._delay.index))
+        return seen
 
-    def state(self, now: float, settings: GazeSettings) -> State:
-        """Return where the target will be once a command from now has reached the joints."""
-        assert self.sightings is not None
-        stamps = self.sightings.stamps
-        recent = self.sightings.since(min(stamps[-1] - _FIT - 1e-3, stamps[-4:][0]))
-        path = recent.paths(settings)[self._delay]
-        if len(path) >= 4 and not recent.unchanged:
-            velocity, scatter = line_fit(recent.stamps, path)
-            if np.hypot(*velocity) * np.ptp(recent.stamps) > max(_TRAVEL, 8 * scatter):
-                ahead = now - stamps[-1] + self.delay + settings.servo_lag
-                return State(path[-1] + velocity * ahead, velocity)
-        return State(path[-1])
-
-    def _measure_delay(self, sightings: Sightings, settings: GazeSettings) -> None:
-        if len(sightings.stamps) < 4 or np.ptp(sightings.joints, axis=(0, 1)).max() < _TRAVEL:
-            return
-        paths = sightings.paths(settings)
-        spread = np.sqrt(paths.var(axis=1).sum(-1))
-        if spread[self._delay] > _NOISE and spread.min() < min(_NOISE, 0.5 * spread[self._delay]):
-            # The target is still, which shows the delay within a single move.
-            self._delay = int(np.argmax(spread <= 1.05 * spread.min() + 1e-4))
-        if len(sightings.stamps) < 8:
-            return
-        # One that moves does so more smoothly than the head, which shows over several moves.
-        curves = np.linalg.qr(np.vander(sightings.stamps - sightings.stamps.mean(), 4))[0]
-        roughness = ((paths - curves @ (curves.T @ paths)) ** 2).sum(-1).mean(-1)
-        self._roughness += _LEARNING * (np.minimum(roughness, _ROUGHEST) - self._roughness)
-        if self._roughness[self._delay] > 1.3 * self._roughness.min() + 1e-7:
-            self._delay = int(self._roughness.argmin())
-
-
-def line_fit(stamps: np.ndarray, paths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Fit steady movement to paths of shape (…, stamps, 2); return velocities and RMS residuals."""
-    times = (stamps - stamps.mean())[:, None]
-    centred = paths - paths.mean(-2, keepdims=True)
-    velocity = (times * centred).sum(-2, keepdims=True) / (times**2).sum()
-    return velocity[..., 0, :], np.sqrt(((centred - times * velocity) ** 2).sum(-1).mean(-1))
+    def course(self) -> Course:
+        """Return the target's course. Of a shake, only the trend is followed."""
+        seen = self.sightings
+        assert seen is not None
+        path = seen.paths(self._delay.index)
+        latest = path[-1]
+        rates = room = np.zeros(2)
+        if len(seen) >= 4 and not seen.unchanged:
+            trend = line_fit(seen.stamps, path)[0]
+            line = path.mean(0) + np.outer(seen.stamps - seen.stamps.mean(), trend)
+            shaking = [shakes(residuals) for residuals in (path - line).T]
+            latest = np.where(shaking, line[-1], latest)
+            rates = np.where(shaking, trend, _velocity(seen.stamps, path * np.logical_not(shaking)))
+            braking = np.where(shaking, np.inf, stopping_distance(seen.stamps, path, rates))
+            room = np.minimum(self._swing.room(rates), braking)
+        return Course(
+            origin=self._origin,
+            distance=math.hypot(*seen[-1:].places(self._delay.index)[0]),
+            seen=seen.stamps[-1] - self.delay,
+            bearings=latest,
+            rates=rates,
+            room=room,
+        )
 
 
-def _continues(old: Sightings, new: Sightings, settings: GazeSettings) -> bool:
+def _velocity(stamps: np.ndarray, path: np.ndarray) -> np.ndarray:
+    """Return the latest velocity, or zero if it does not stand out from the noise."""
+    count = max(np.count_nonzero(stamps >= stamps[-1] - _FIT - 1e-3), 4)
+    span = stamps[-1] - stamps[-count]
+    velocity, scatter = line_fit(stamps[-count:], path[-count:])
+    if span > _LONGEST_FIT or np.hypot(*velocity) * span <= max(_TRAVEL, 8 * scatter):
+        return np.zeros(2)
+    return velocity
+
+
+def _continues(old: Sightings, new: Sightings) -> bool:
     """Tell whether a fixation can be on the same target, since a shift may be lost or not sent."""
     seconds = new.stamps[0] - old.stamps[-1]
-    turned = np.linalg.norm(new.joints[:, 0] - old.joints[:, -1], axis=-1).max()
-    moved = math.dist(new.rays[0], old.rays[-1])
-    return 0 < seconds <= settings.timeout and moved <= _JUMP + turned + _FASTEST * seconds
+    turned = np.linalg.norm(new.axes[:, 0] - old.axes[:, -1], axis=-1).max()
+    moved = math.dist(new.rays[0], old[-1:].rays[0])
+    return 0 < seconds <= _LONGEST_GAP and moved <= _JUMP + turned + _FASTEST * seconds

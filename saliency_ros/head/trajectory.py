@@ -1,4 +1,4 @@
-"""Commands for the two joints. Positions are (pan, tilt) in radians, and times are seconds."""
+"""Commands for a controller's joints, in its order. Positions are radians, and times seconds."""
 
 from dataclasses import dataclass
 
@@ -30,7 +30,7 @@ class Trajectory:
     def velocity(self, time: float) -> np.ndarray:
         """Interpolate the velocities, which are zero where there are none."""
         if self.velocities is None:
-            return np.zeros(2)
+            return np.zeros_like(self.goal)
         return interpolated(time, self.times, self.velocities)
 
 
@@ -39,6 +39,18 @@ class Move(Trajectory):
 
     def __init__(self, goal: np.ndarray, duration: float) -> None:
         super().__init__(np.array([duration]), np.array([goal], float))
+
+
+class Cancel(Move):
+    """An end to the running move, which leaves the head at about this point."""
+
+
+class Setpoint(Move):
+    """A bare position, to which a controller jumps. It comes `duration` after the one before."""
+
+
+class EasedGoal(Move):
+    """A bare position, which a controller approaches along a minimum-jerk curve of `duration`."""
 
 
 def interpolated(time: float | np.ndarray, times: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -60,8 +72,3 @@ def cubic(
     third = start_velocity + end_velocity - 2 * mean
     position = start + duration * share * (start_velocity + share * (second + share * third))
     return position, start_velocity + share * (2 * second + 3 * share * third)
-
-
-def capped(vector: np.ndarray, length: float) -> np.ndarray:
-    """Shorten a vector that is longer than this."""
-    return vector * min(1.0, length / max(float(np.hypot(*vector)), 1e-12))

@@ -1,26 +1,30 @@
-"""A simulated pan-tilt head: a camera, joint states and a trajectory controller in one node."""
+"""A simulated head: a camera, joint states and a trajectory controller in one node."""
 
 import time
 from collections import deque
+from pathlib import Path
 
 import numpy as np
 from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, Image, JointState
-from std_msgs.msg import Header
+from std_msgs.msg import Header, String
 from trajectory_msgs.msg import JointTrajectory
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.geometry.rotations import FROM_OPTICAL, quaternion
+from saliency_ros.head.body import Body
+from saliency_ros.head.chain import Chain
 from saliency_ros.nodes.ros.diagnostics import steady_timer
 from saliency_ros.nodes.ros.head_commands import read_trajectory
 from saliency_ros.nodes.ros.messages import image_message, optional_message
 from saliency_ros.nodes.ros.settings import LiveSettings
 from saliency_ros.parameters.gaze_settings import GazeSettings
+from saliency_ros.simulation import example_robot
 from saliency_ros.simulation.head import Head, HeadSettings
 from saliency_ros.simulation.room import named_scene
 
-_JOINTS = [axis.joint for axis in GazeSettings().axes]
 _FRAME_RATE = 30
 _TICKS = 3  # joint states to a frame
 
@@ -30,9 +34,11 @@ class SimHeadNode(Node):
 
     def __init__(self) -> None:
         super().__init__("sim_head")
-        self._settings = LiveSettings(self, HeadSettings(), check=_check)
+        self._settings = LiveSettings(self, HeadSettings(), check=self._check)
         self._staged = self._settings.value
-        self._head = Head(named_scene(self._staged.scene, self._staged.seed), self._staged)
+        scene = named_scene(self._staged.scene, self._staged.seed)
+        self._head = Head(scene, self._staged, self._described_chain(self._staged))
+        self._names = list(self._head.chain.commanded)
         self._start, self._tick = time.monotonic(), 0
         self._late: deque[tuple[float, Image, Image | None]] = deque()
         self._images = self.create_publisher(Image, "image", 2)
@@ -44,9 +50,26 @@ class SimHeadNode(Node):
         self.create_subscription(JointTrajectory, "joint_trajectory", self._on_trajectory, 1)
         steady_timer(self, 1 / (_FRAME_RATE * _TICKS), self._on_tick)
 
+    def _described_chain(self, settings: HeadSettings) -> Chain | None:
+        """Read the description, if there is one, and publish it as robot_state_publisher does."""
+        if not settings.description:
+            return None
+        text, joints = _description(settings)
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self.create_publisher(String, "robot_description", latched).publish(String(data=text))
+        body = Body()
+        body.describe(text)
+        return body.chain(settings.camera_frame, GazeSettings(joints=joints))
+
+    def _check(self, settings: HeadSettings) -> None:
+        named_scene(settings.scene, settings.seed)
+        for name in ("description", "joints", "camera_frame"):
+            if getattr(settings, name) != getattr(self._staged, name):
+                raise InputError(f"{name} can be set only at the start")
+
     def _on_trajectory(self, message: JointTrajectory) -> None:
         try:
-            trajectory = read_trajectory(message, _JOINTS)
+            trajectory = read_trajectory(message, self._names)
         except InputError as error:
             self.get_logger().warning(f"refused a trajectory: {error}")
             return
@@ -55,11 +78,11 @@ class SimHeadNode(Node):
 
     def _on_tick(self) -> None:
         settings, now = self._settings.value, time.monotonic() - self._start
-        header = Header(stamp=self.get_clock().now().to_msg(), frame_id="camera_optical_frame")
+        header = Header(stamp=self.get_clock().now().to_msg(), frame_id=settings.camera_frame)
         self._head.servo = settings
         self._head.advance(now)
         positions = self._head.joints.tolist()
-        self._joints.publish(JointState(header=header, name=_JOINTS, position=positions))
+        self._joints.publish(JointState(header=header, name=self._names, position=positions))
         if self._tf and self._tf.get_subscription_count():
             self._tf.publish(self._tf_kind(transforms=[self._transform(header)]))
         while self._late and self._late[0][0] <= now:
@@ -99,5 +122,13 @@ class SimHeadNode(Node):
         )
 
 
-def _check(settings: HeadSettings) -> None:
-    named_scene(settings.scene, settings.seed)
+def _description(settings: HeadSettings) -> tuple[str, str]:
+    """Return the URDF and the controller's joints."""
+    if settings.description == "example":
+        return example_robot.URDF, settings.joints or example_robot.JOINTS
+    if not settings.joints:
+        raise InputError("a `description` needs `joints` too")
+    try:
+        return Path(settings.description).expanduser().read_text("utf-8"), settings.joints
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"cannot read the description: {error}") from None

@@ -1,4 +1,4 @@
-"""A pan-tilt head with a camera. It reads no clock: callers say what time it is."""
+"""A head with a camera. It reads no clock: callers say what time it is."""
 
 import math
 from dataclasses import dataclass
@@ -8,8 +8,11 @@ import numpy as np
 
 from saliency_ros.base.resize import resized
 from saliency_ros.geometry.camera import Camera
-from saliency_ros.geometry.rotations import head_rotation, yaw_pitch
-from saliency_ros.head.trajectory import Trajectory, capped, cubic
+from saliency_ros.geometry.rotations import FROM_OPTICAL, head_rotation, yaw_pitch
+from saliency_ros.head.chain import Chain, pan_tilt_chain
+from saliency_ros.head.limits import Limits
+from saliency_ros.head.linkage import bearings, rigid, roll_matrix
+from saliency_ros.head.trajectory import Move, Setpoint, Trajectory, cubic
 from saliency_ros.parameters.definitions import parameter
 from saliency_ros.parameters.gaze_settings import GazeSettings
 from saliency_ros.simulation.scene import Scene, distance_to_walls
@@ -25,8 +28,11 @@ _LATTICE = 4  # pixels between the rays that are traced; the rest are interpolat
 class HeadSettings:
     """The parameters of the simulated head's node."""
 
-    scene: str = parameter("drawn", "`room`, `drawn`, or the path of a photo")
+    scene: str = parameter("drawn", "`visit`, `room`, `drawn`, or the path of a photo")
     seed: int = parameter(0, "Which drawn scene", (0, 2**31 - 1))
+    description: str = parameter("", "`example`, or the path of a URDF; empty for pan and tilt")
+    joints: str = parameter("", "With `description`: the controller's joints", many=True)
+    camera_frame: str = parameter("camera_optical_frame", "The camera's optical frame")
     delay: float = parameter(0.1, "Seconds from a frame's stamp to its publication", (0, 2))
     max_speed: float = parameter(2.0, "Radians a second that the head can turn", (0.01, 20))
     walk: float = parameter(0.0, "Top speed, in metres a second, of a walk to and fro", (0, 2))
@@ -44,46 +50,59 @@ IDEAL = HeadSettings(lag=0.0)
 
 
 class Neck:
-    """Two servos behind a joint_trajectory_controller, with that controller's default settings.
+    """Servos behind a joint_trajectory_controller, with that controller's default settings.
 
     Each trajectory replaces the running one and starts from the measured state. Segments are cubic
-    where the points have velocities, and straight where they have none.
+    where the points have velocities, and straight where they have none. A `Setpoint` holds at once,
+    as under a forward controller.
     """
 
-    def __init__(self, servo: HeadSettings = IDEAL, limits: GazeSettings | None = None) -> None:
-        """The joints cannot pass `limits`, if there are any."""
-        self.servo, self.time, self._limits = servo, 0.0, limits
-        self.joints: np.ndarray = np.zeros(2)
-        self.velocity: np.ndarray = np.zeros(2)
+    def __init__(
+        self, servo: HeadSettings = IDEAL, stops: Limits | None = None, count: int = 2
+    ) -> None:
+        """It has `count` joints, which cannot pass `stops` if there are any."""
+        self.servo = servo
+        self.time = 0.0
+        self.joints: np.ndarray = np.zeros(count)
+        self.velocity: np.ndarray = np.zeros(count)
+        self.limp = np.zeros(count, bool)  # the joints without torque, which a hand may turn
+        self._stops = stops
         self._running: Trajectory | None = None
         self._began = 0.0
         self._losses = np.random.RandomState(servo.seed)
 
     def command(self, trajectory: Trajectory) -> None:
         """Receive a trajectory, unless it is lost on the way."""
-        if self._losses.rand() < self.servo.loss:
-            return
-        velocities = trajectory.velocities
-        self._began = self.time
-        self._running = Trajectory(
-            np.append(0, trajectory.times),
-            np.vstack([self.joints, trajectory.positions]),
-            None if velocities is None else np.vstack([self.velocity, velocities]),
-        )
+        if self._losses.rand() >= self.servo.loss:
+            self._running = self._started(trajectory)
+            self._began = self.time
 
     def advance(self, time: float) -> None:
         """Move on to a later time in seconds."""
         count = math.ceil((time - self.time) / _CYCLE - 1e-9)
         if self._running is not None and count > 0:
-            servo, cycle = self.servo, (time - self.time) / count
+            servo = self.servo
+            cycle = (time - self.time) / count
             share = 1 - math.exp(-cycle / servo.lag) if servo.lag else 1
+            farthest = servo.max_speed * cycle
             for index in range(1, count + 1):
                 setpoint = self._setpoint(self._running, self.time + index * cycle - self._began)
-                way = share * (setpoint + servo.steady_error - self.joints)
-                joints = self.joints + capped(way, servo.max_speed * cycle)
-                joints = self._limits.limited(joints) if self._limits else joints
-                self.joints, self.velocity = joints, (joints - self.joints) / cycle
+                way = share * (setpoint + servo.steady_error - self.joints) * ~self.limp
+                joints = self.joints + way * farthest / max(math.hypot(*way), farthest)
+                joints = self._stops.clipped(joints) if self._stops else joints
+                self.velocity = (joints - self.joints) / cycle
+                self.joints = joints
         self.time = time
+
+    def _started(self, trajectory: Trajectory) -> Trajectory:
+        if isinstance(trajectory, Setpoint):
+            return Move(trajectory.goal, 0)
+        velocities = trajectory.velocities
+        return Trajectory(
+            np.append(0, trajectory.times),
+            np.vstack([self.joints, trajectory.positions]),
+            None if velocities is None else np.vstack([self.velocity, velocities]),
+        )
 
     def _setpoint(self, running: Trajectory, time: float) -> np.ndarray:
         times, positions, velocities = running.times, running.positions, running.velocities
@@ -100,11 +119,24 @@ class Neck:
 
 
 class Head(Neck):
-    """Its joints are the gaze node's defaults: pan positive to the left, tilt positive down."""
+    """A neck with a camera.
 
-    def __init__(self, scene: Scene, servo: HeadSettings = IDEAL) -> None:
-        super().__init__(servo, GazeSettings())
-        self.scene, self.camera = scene, Camera.from_fov(640, 480, 1.047)
+    Without a chain it has the gaze node's defaults: pan positive to the left, tilt positive down.
+    """
+
+    def __init__(
+        self, scene: Scene, servo: HeadSettings = IDEAL, chain: Chain | None = None
+    ) -> None:
+        self.chain = chain or pan_tilt_chain(GazeSettings())
+        count = len(self.chain.commanded)
+        super().__init__(servo, self.chain.limits, count)
+        self.joints = self.chain.rest[:count]
+        natural = self.chain.camera.poses(self.chain.rest)
+        heading = float(bearings(natural[:3, 2])[0])
+        room = rigid(FROM_OPTICAL @ head_rotation(heading, 0), natural[:3, 3].tolist())
+        self._to_room = np.linalg.inv(room)
+        self.scene = scene
+        self.camera = Camera.from_fov(640, 480, 1.047)
         shape = (self.camera.height // _LATTICE, self.camera.width // _LATTICE)
         pixels = np.indices(shape)[::-1].reshape(2, -1).T
         self._rays = self.camera.resized(shape).rays(pixels).reshape(*shape, 3).astype(np.float32)
@@ -112,11 +144,15 @@ class Head(Neck):
         self._noise = self._random.normal(0, _NOISE, (1024, 640, 3)).round().astype(np.int8)
 
     def pose(self) -> np.ndarray:
-        """Return the 4×4 from the optical frame to that of the head at rest, in mid-room."""
-        pose = np.eye(4)
-        pose[:3, :3] = head_rotation(*self.joints)
-        pose[:3, 3] = _STROLL * math.sin(self.servo.walk * self.time / math.hypot(*_STROLL))
+        """Return the 4×4 from the optical frame to that of a level head at rest, in mid-room."""
+        pose = self._pose_at(self.joints)
+        pose[:3, 3] += _STROLL * math.sin(self.servo.walk * self.time / math.hypot(*_STROLL))
         return pose
+
+    def _pose_at(self, joints: np.ndarray) -> np.ndarray:
+        chain = self.chain
+        upright = chain.camera.poses(np.append(joints, chain.rest[len(joints) :]))
+        return self._to_room @ upright @ rigid(roll_matrix(chain.roll))
 
     def depth(self) -> np.ndarray:
         """Return float32 metres along the optical axis, at a quarter of the image's size."""
@@ -136,7 +172,8 @@ class Head(Neck):
         where = resized(self.scene.to_pixels(yaw, pitch), self.camera.shape)
         panorama = self.scene.panorama(self.time)
         view = cv2.remap(panorama, where, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)  # type: ignore[call-overload]
-        smear = np.abs(self.velocity) * _EXPOSURE * self.camera.intrinsics[0]
+        opened = self._pose_at(self.joints - self.velocity * _EXPOSURE)[:3, 2]
+        smear = np.abs(opened @ self.pose()[:3, :2]) * self.camera.intrinsics[0]
         if smear.max() >= 2:
             view = cv2.blur(view, [2 * int(length / 2) + 1 for length in smear])
         top = self._random.randint(len(self._noise) - len(view))

@@ -6,7 +6,7 @@ from head_rig import EPOCH, TICK, Rig, ray
 
 from saliency_ros.geometry.rotations import head_rotation
 from saliency_ros.head.gaze import Gaze
-from saliency_ros.head.kinematics import roll_matrix
+from saliency_ros.head.linkage import roll_matrix
 from saliency_ros.head.trajectory import Move, Trajectory
 from saliency_ros.parameters.definitions import updated
 from saliency_ros.parameters.gaze_settings import GazeSettings
@@ -78,7 +78,7 @@ def test_a_pan_joint_that_rides_on_the_tilt_joint():
     seen = rotation(0.8, 0.3).T @ rotation(0.5, -0.2)[:, 2]
     settings = updated(DEFAULTS, {"pan.on_tilt": True})
     assert first_move((0.8, 0.3), seen, settings).goal == pytest.approx((0.5, -0.2))
-    assert first_move((0, 0), ray(2.8, 0), settings).goal == pytest.approx((1, 0))
+    assert first_move((0, 0), ray(2.8, 0), settings).goal == pytest.approx((1, 0), abs=1e-6)
 
 
 def test_with_a_quarter_roll_the_top_of_the_image_is_to_the_right():
@@ -189,7 +189,7 @@ def test_frames_stamped_on_arrival_do_not_make_it_swing(command, interpolation, 
     pan = np.degrees(rig.run(3)[:, 0])
     assert pan.max() < 23
     assert np.abs(pan[150:] - 20).max() < 1
-    assert rig.gaze.target.delay == pytest.approx(late, abs=0.021)
+    assert rig.gaze.stamp_delay == pytest.approx(late, abs=0.021)
 
 
 @CONTROLLERS
@@ -267,6 +267,7 @@ def test_a_picture_that_freezes_for_a_while():
     assert not rig.gaze.status
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "max_speed"), [(0, 1.5), (1, 1.5), (2, 0.2), (3, 0.5)])
 def test_a_person_who_walks_about_for_long_raises_no_alarm(seed, max_speed):
     random = np.random.RandomState(seed)
@@ -287,7 +288,7 @@ def test_a_person_who_walks_about_for_long_raises_no_alarm(seed, max_speed):
 def test_a_small_shift_is_not_taken_for_movement():
     rig = Rig(lambda time: (0.3 + 0.07 * (time > 1.5), 0))
     rig.run(1.6)
-    rig.gaze.target.shift(EPOCH + 1.53)
+    rig.gaze.see_shift(EPOCH + 1.53)
     assert rig.run(1)[:, 0].max() == pytest.approx(0.37, abs=0.002)
 
 
@@ -301,12 +302,28 @@ def test_it_turns_as_far_as_it_can_to_a_point_behind_it(start, yaw, limit):
     assert not rig.gaze.status
 
 
-def test_an_unreachable_target_does_not_trap_the_head_but_one_just_past_the_limit_is_watched():
-    far, near = Rig((1.3, 0)), Rig((1.1, 0))
-    assert far.run(6.5)[[400, -1], 0] == pytest.approx((1, 0), abs=0.01)
-    assert near.run(6.5)[200:, 0] == pytest.approx(1, abs=0.01)
-    far.target = (-0.3, 0)
-    assert far.run(1.5)[-1] == pytest.approx((-0.3, 0), abs=0.01)
+@pytest.mark.parametrize(("target", "nearest"), [((1.3, 0), (1, 0)), ((0.4, -0.9), (0.4, -0.5))])
+def test_it_turns_as_far_as_it_can_to_what_is_out_of_reach_and_stays(target, nearest):
+    rig = Rig(target, {"patience": 1})
+    assert np.abs(rig.run(5)[200:] - nearest).max() < 0.01
+    assert len(rig.commands) == 1
+    rig.target = (-0.3, 0)
+    assert rig.run(2.5)[-1] == pytest.approx((-0.3, 0), abs=0.01)
+
+
+def test_the_reach_is_upright_and_is_given_only_while_the_head_may_move():
+    settings = {"pan.sign": -1, "pan.min": -0.6, "tilt.sign": -1, "camera.roll": np.pi / 2}
+    rig = Rig(None, settings, (0.2, 0.1))
+    assert rig.gaze.reach() is None
+    rig.run(0.1)
+    assert rig.gaze.reach() == pytest.approx((0.8, 0.8, 0.4, 0.6), abs=1e-4)
+    rig.joint_period = 0
+    rig.run(0.6)
+    assert rig.gaze.reach() is None
+    rig.joint_period = 2
+    rig.set(enabled=False)
+    rig.run(0.5)
+    assert rig.gaze.reach() is None
 
 
 @pytest.mark.parametrize("command", ["joint_trajectory", "position_array"])

@@ -5,50 +5,17 @@ import itertools
 import generated
 import numpy as np
 import pytest
-from head_rig import TICK, Rig, ray
+from head_rig import TICK, Rig, ray, watched
 
 from saliency_ros.geometry.rotations import head_rotation
 from saliency_ros.head.gaze import Gaze
-from saliency_ros.head.kinematics import roll_matrix
-from saliency_ros.head.trajectory import cubic
+from saliency_ros.head.linkage import roll_matrix
 from saliency_ros.parameters.definitions import updated
 from saliency_ros.parameters.files import read_parameters
 from saliency_ros.parameters.gaze_settings import GazeSettings
 
 COMMANDS = pytest.mark.parametrize("command", ["joint_trajectory", "position_array"])
 WILD = [0, -1, 1e-12, 1, 1e5, 1e300, np.nan, np.inf, -np.inf]
-
-
-def watched(rig):
-    """Hold each command, as it reaches the controller, to the limits and the head's real state."""
-    streamed = []
-
-    def check(command, settings):
-        real, top = rig.neck.joints, settings.max_speed * (1 + 1e-6)
-        outside = np.abs(settings.limited(command.positions) - command.positions)
-        if settings.streams:
-            # Such a controller has no ramp of its own, so a head outside is led back step by step.
-            before = streamed[-1] if streamed else real
-            step = min(np.hypot(*(command.goal - start)) for start in (before, real))
-            assert step <= top * command.duration + 0.03 * (step > top * command.duration)
-            assert not streamed or rig.time - check.time > 0.1 or step <= top * command.duration
-            starts = np.array([before, real])
-            assert (outside <= np.abs(settings.limited(starts) - starts).max(0) + 1e-9).all()
-            streamed.append(command.goal)
-            check.time = rig.time
-            return
-        assert outside.max() == 0
-        times, positions = np.append(0, command.times), np.vstack([real, command.positions])
-        assert (np.hypot(*np.diff(positions, axis=0).T) <= top * np.diff(times)).all()
-        if command.velocities is not None:
-            assert not command.velocities[-1].any()
-            velocities = np.vstack([(0, 0), command.velocities])
-            ends = positions[:-1], velocities[:-1], positions[1:], velocities[1:]
-            speeds = cubic(*ends, np.diff(times)[:, None], np.linspace(0, 1, 9)[:, None, None])[1]
-            assert np.linalg.norm(speeds, axis=-1).max() <= top
-
-    rig.received = check
-    return rig
 
 
 def under_way(command="joint_trajectory", settings=None, **servo):
@@ -64,7 +31,7 @@ def overrun(rig, seconds=2):
     start, path = rig.neck.joints, rig.run(seconds)
     sent = len(rig.commands)
     rig.run(2.5)
-    assert not rig.gaze.drive.moving
+    assert not rig.gaze.controller.moving
     assert rig.stray or not rig.joint_period or len(rig.commands) == sent
     return np.abs(path - start).max()
 
@@ -77,7 +44,7 @@ def test_disabling_stops_a_move(command, servo):
     rig = under_way(command, **servo)
     rig.set(enabled=False)
     rig.step()
-    assert rig.gaze.drive.stopping and not rig.gaze.unstopped
+    assert rig.gaze.stopping and not rig.gaze.unstopped
     assert overrun(rig) < 0.1
 
 
@@ -185,7 +152,7 @@ def test_a_move_is_stopped_on_the_joints_that_it_was_for():
     rig = under_way()
     rig.set(pan__joint="other")
     assert rig.step().goal == pytest.approx(rig.neck.joints, abs=0.03)
-    assert rig.gaze.drive.settings.pan.joint == "head_pan_joint"
+    assert rig.gaze.controller.settings.pan.joint == "head_pan_joint"
 
 
 def test_a_clock_that_goes_back_stops_the_move():
@@ -203,6 +170,26 @@ def test_a_head_outside_its_limits_is_brought_back(command):
     assert rig.run(1.5)[-1] == pytest.approx((1, 0), abs=0.01)
     rig.set(enabled=True)
     assert rig.run(1.5)[-1] == pytest.approx((0.5, 0), abs=0.01)
+
+
+@pytest.mark.parametrize("command", ["joint_trajectory", "position_array"])
+@pytest.mark.parametrize("hand", [(-0.6, 0, 0), (-1.2, 0.4, 0), (0, 0, 0), (0, 0, 0.5)])
+@pytest.mark.parametrize("moving", [False, True])
+def test_a_limp_head_that_is_turned_by_hand_does_not_leap_when_its_torque_returns(
+    command, hand, moving
+):
+    settings = {"command": command, "command_joints": "head_pan_joint head_tilt_joint roll"}
+    rig = Rig((0.6, 0), settings, (0, 0, 0))
+    rig.camera = lambda joints, direction: head_rotation(*joints[:2]).T @ direction
+    rig.run(0.4 if moving else 1.6)
+    rig.neck.limp[:], rig.hand = True, np.array(hand)
+    rig.run(0.9)
+    rig.hand = 0
+    roll = rig.run(0.3)[-1, 2]
+    rig.neck.limp[:] = False
+    path = rig.run(2.6)
+    assert np.linalg.norm(np.diff(path[::2], axis=0), axis=1).max() <= 1.5 * 2 * TICK
+    assert path[-1] == pytest.approx((0.6, 0, roll), abs=0.035)
 
 
 FILE = {"enabled": True, "pan__min": 1.5, "pan__max": 2.5, "pan__centre": 2.0}
@@ -284,6 +271,7 @@ def throw_a_fault(rig, random):
             rig.target = lambda time: place + velocity * (time - start)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_no_command_passes_a_limit_under_random_faults(seed):
     random = np.random.RandomState(seed)
@@ -327,6 +315,6 @@ def test_any_joint_state_and_fixation(seed):
         gaze.see_fixation(now - random.choice([0, 0.05, 3]), [spoilt(v) for v in random.randn(3)])
         if command := gaze.step(now, limits):
             sent += 1
-            assert (limits.limited(command.positions) == command.positions).all()
+            assert (np.abs(command.positions) <= (limits.pan.max, limits.tilt.max)).all()
             assert (np.diff(command.times, prepend=0) > 0).all() and command.duration < 100
     assert sent > 50

@@ -1,0 +1,173 @@
+"""What the head does in each of the supervisor's modes, for one chain and one set of settings."""
+
+import math
+
+import numpy as np
+
+from saliency_ros.base.errors import InputError
+from saliency_ros.head.aiming import Reach
+from saliency_ros.head.chain import Chain
+from saliency_ros.head.controllers import Controller
+from saliency_ros.head.fixations import Fixations
+from saliency_ros.head.joints import Joints, Reading
+from saliency_ros.head.limits import FAR, STEADY_ERROR, apart
+from saliency_ros.head.mounting import MountingCheck
+from saliency_ros.head.planning import still
+from saliency_ros.head.pursuit import Pursuit
+from saliency_ros.head.sightings import DELAYS
+from saliency_ros.head.supervisor import TRIAL, UNREADY, Facts, Mode, next_mode
+from saliency_ros.head.target import Target
+from saliency_ros.parameters.gaze_settings import GazeSettings
+
+_TRIAL_TURN = 0.15  # radians of yaw and of pitch
+_NOTED = 2.0  # seconds for which a refused fixation is reported
+
+
+class Behaviour:
+    """Gathers the facts, asks the supervisor for the mode, and gives the controller its goals."""
+
+    def __init__(
+        self, chain: Chain, settings: GazeSettings, joints: Joints, now: float, ready: float
+    ) -> None:
+        """It holds until the time `ready`."""
+        self.chain = chain
+        self.mode = Mode.SETTLING
+        self.target = Target()
+        self._settings = settings
+        self._joints = joints
+        self._pursuit = Pursuit(chain)
+        self._mounting = MountingCheck()
+        self._ready = ready
+        self._entered = now  # the present mode
+        self._seen = now  # when a fixation was last used
+        self._fresh = False  # whether the target has been seen since it was last acted on
+        self._refusal = ("", -math.inf)
+        self._trial_start = chain.rest
+
+    def step(self, now: float, head: Reading, fixations: Fixations, controller: Controller) -> None:
+        """Use the fixations that can be, and steer."""
+        if head.doubt or not self._settings.enabled or controller.chain is not self.chain:
+            fixations.clear()
+            self.target.forget()
+        elif fixations:
+            self._read_fixations(now, fixations)
+        leg_seen = self.mode in TRIAL and self._has_seen_leg(controller)
+        if leg_seen and self.mode is Mode.TRIAL_PAUSE:
+            self._mounting.end_pause()
+        elif leg_seen and self.mode is Mode.TRIAL_BACK:
+            self._mounting.end_trial(self._settings)
+        mode = next_mode(self.mode, self._facts(now, head, controller, leg_seen))
+        if mode is not self.mode:
+            self.mode = mode
+            self._entered = now
+            self._enter(now, head, controller)
+        if mode not in UNREADY and now >= controller.busy_until and not controller.stopping:
+            self._act(now, head, controller)
+
+    def complaint(self, now: float) -> str:
+        """Say why fixations are not being followed, if they are not."""
+        if self._mounting.cause:
+            return f"moves do not bring the target nearer: {self._mounting.cause}"
+        text, time = self._refusal
+        return text if now - time < _NOTED else ""
+
+    def reach(self, now: float) -> Reach | None:
+        """Return how far the camera can still turn, unless it is not the one that is aimed."""
+        return self._pursuit.aiming.reach(self._state(now)) if self.chain.rides else None
+
+    def reset_mounting_check(self) -> None:
+        """Forget a fault that was found."""
+        if self._mounting.cause:
+            self._mounting = MountingCheck()
+            self.target = Target()
+
+    def _read_fixations(self, now: float, fixations: Fixations) -> None:
+        span = self._joints.span(now, self.chain, self._settings.timeout)
+        while True:
+            try:
+                fixation = fixations.take(now, span, self._settings)
+            except InputError as error:
+                self._refusal = str(error), now
+                continue
+            if fixation is None:
+                return
+            sightings = self.target.add(*fixation, self._joints, self.chain)
+            self._seen = now
+            self._fresh = True
+            if self.mode in TRIAL:
+                self._mounting.record(self.target.number, sightings)
+            elif self.mode is Mode.FOLLOWING and self.chain.rides:
+                self._mounting.watch(sightings)
+
+    def _facts(self, now: float, head: Reading, controller: Controller, leg_seen: bool) -> Facts:
+        sightings = self.target.sightings
+        picture_moves = False
+        if self._mounting.frozen and sightings:
+            picture_moves = np.ptp(sightings.rays, axis=0).max() > STEADY_ERROR
+        moved = self.chain.moved
+        off_posture = apart(head.position[moved], self.chain.rest[moved])
+        tolerance = FAR if self.mode is Mode.RETURNING and controller.goal else STEADY_ERROR
+        return Facts(
+            configured=controller.chain is self.chain,
+            enabled=self._settings.enabled,
+            joints_believed=not head.doubt,
+            just_changed=now < self._ready,
+            seconds_in_mode=now - self._entered,
+            abandoned=now - self._seen > self._settings.patience,
+            at_natural_posture=off_posture <= tolerance and not controller.moving,
+            suspicious=self._mounting.suspicious,
+            leg_seen=leg_seen,
+            mismounted=bool(self._mounting.cause) and not self._mounting.frozen,
+            frozen=self._mounting.frozen,
+            picture_moves=picture_moves,
+        )
+
+    def _enter(self, now: float, head: Reading, controller: Controller) -> None:
+        match self.mode:
+            case Mode.BLIND:
+                if controller.stops_when_blind:
+                    controller.stop(now, head)
+            case Mode.TRIAL_PAUSE:
+                self._mounting.begin_trial(self.target.number, self.target.sightings)
+                controller.stop(now, head)
+            case Mode.TRIAL_OUT:
+                self._trial_start = self._state(now)
+                turned = self._pursuit.aiming.turned(self._trial_start, _TRIAL_TURN)
+                self._go(turned, controller)
+            case Mode.TRIAL_BACK:
+                self._go(self._trial_start, controller)
+            case Mode.RETURNING:
+                self._go(self.chain.rest, controller)
+            case Mode.RESTING:
+                controller.stop(now, head)  # From here on, the head is anyone's to move.
+
+    def _act(self, now: float, head: Reading, controller: Controller) -> None:
+        settings = self._settings
+        if self.mode is Mode.FOLLOWING and self.target.sightings:
+            if (self._fresh or controller.goal is None) and now - self._seen < settings.timeout:
+                self._fresh = False
+                confirmed = self._mounting.confirmed or not self.chain.rides
+                state = self._state(now)
+                self._pursuit.follow(now, self.target, state, head, controller, confirmed)
+        elif self.mode is Mode.RETURNING and controller.goal is None:
+            self._go(self.chain.rest, controller)
+        elif self.mode is Mode.FROZEN and now - self._entered > settings.patience:
+            goal = controller.goal.position if controller.goal else head.position
+            moved = self.chain.moved
+            if apart(goal[moved], self.chain.rest[moved]) > STEADY_ERROR:
+                self._go(self.chain.rest, controller)
+
+    def _has_seen_leg(self, controller: Controller) -> bool:
+        """Tell whether two frames show the end of this part of a trial."""
+        if controller.stopping:
+            return False
+        end = controller.arrival + self.target.delay
+        if self.mode is Mode.TRIAL_PAUSE:
+            end = self._entered + DELAYS[-1]
+        return self._mounting.recorded_since(max(end, self._entered)) >= 2
+
+    def _go(self, state: np.ndarray, controller: Controller) -> None:
+        controller.move(still(self.chain.limits.clipped(state[: len(self.chain.commanded)])))
+
+    def _state(self, now: float) -> np.ndarray:
+        return self._joints.states(np.array([now]), self.chain)[0]

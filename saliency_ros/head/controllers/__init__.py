@@ -1,0 +1,16 @@
+"""One module for each kind of controller: how moves and stops become the commands that it takes."""
+
+from saliency_ros.head.controllers.action import ActionController
+from saliency_ros.head.controllers.base import Controller
+from saliency_ros.head.controllers.op3 import Op3Controller
+from saliency_ros.head.controllers.stream import StreamController
+from saliency_ros.head.controllers.trajectory import TrajectoryController
+
+CONTROLLERS: dict[str, type[Controller]] = {
+    "joint_trajectory": TrajectoryController,
+    "follow_joint_trajectory": ActionController,
+    "position_array": StreamController,
+    "joint_state": StreamController,
+    "naoqi": StreamController,
+    "op3": Op3Controller,
+}

@@ -1,0 +1,58 @@
+"""OP3, whose controller eases to each position by itself."""
+
+import numpy as np
+import pytest
+from head_rig import TICK, Rig
+
+from saliency_ros.head.trajectory import EasedGoal
+from saliency_ros.simulation.op3_neck import Op3Neck
+
+
+def op3(target, start=(0, 0), **settings):
+    return Rig(target, {"command": "op3", **settings}, start, Op3Neck, lag=0.03)
+
+
+@pytest.mark.parametrize(("hertz", "lag"), [(50, 1.0), (10, 0.7)])
+def test_the_model_lags_as_the_module_does(hertz, lag):
+    neck = Op3Neck()
+    for tick in range(6 * hertz):
+        neck.advance(tick / hertz)
+        neck.command(EasedGoal(np.array([0.1 * neck.time, 0]), 1))
+    assert neck.time - neck.joints[0] / 0.1 == pytest.approx(lag, abs=0.06)
+
+
+def test_a_short_move_is_one_message_and_a_long_one_keeps_to_the_modules_pace():
+    rig = op3((0.25, 0.1))
+    assert rig.run(1.3)[-1] == pytest.approx((0.25, 0.1), abs=0.005)
+    assert len(rig.commands) == 1
+    rig.target = (-0.9, -0.2)
+    path = rig.run(4)
+    assert path[-1] == pytest.approx((-0.9, -0.2), abs=0.01)
+    assert np.linalg.norm(np.diff(path, axis=0), axis=1).max() <= 0.6 * TICK
+    assert np.diff([time for time, _ in rig.commands]).min() > 0.099
+
+
+def test_it_pursues_without_the_modules_lag():
+    rig = op3(lambda time: (0.2 * time - 0.6, 0), (-0.6, 0))
+    assert abs(rig.run(4)[-1, 0] - 0.2) < np.radians(2)
+
+
+@pytest.mark.parametrize("after", [0.5, 0.8, 1.5])
+def test_a_stop_runs_on_by_little_and_is_not_reported_as_done(after):
+    rig = op3((1, 0), (-0.5, 0))
+    start = rig.run(after)[-1, 0]
+    rig.set(enabled=False)
+    rig.step()
+    assert "passes the stop" in rig.gaze.unstopped
+    path = rig.run(2)[:, 0]
+    assert path.max() - start < np.radians(7)
+    assert path[-1] == pytest.approx(start, abs=0.02)
+    assert not rig.gaze.unstopped
+
+
+def test_a_lost_goal_is_sent_again():
+    rig = op3((0.25, 0))
+    rig.deaf = True
+    rig.run(0.3)
+    rig.deaf = False
+    assert rig.run(2.5)[-1] == pytest.approx((0.25, 0), abs=0.01)
