@@ -44,7 +44,8 @@ from saliency_ros.simulation.scene import Scene
 
 def main(args: argparse.Namespace) -> int:
     """Run the demo, and save a video and a picture of it."""
-    settings, path = settings_from(args, Settings()), _input_path(args.input)
+    settings = settings_from(args, Settings())
+    path = _input_path(args.input)
     out = args.out or next(p for n in itertools.count(1) if not (p := Path(f"demo-{n}")).exists())
     folder = OutputFolder(out, ("demo.mp4", "demo.png"), [path] if path else [], args.overwrite)
     confine()
@@ -162,7 +163,8 @@ def _look_at_photo(
 
 
 def _play(probe: Probe, viewer: _Viewer, source: Source, args: argparse.Namespace) -> np.ndarray:
-    player, rate = Player(probe), args.fps or RATE
+    player = Player(probe)
+    rate = args.fps or RATE
     player.connect()
     messages = _messages(source, 1 if source.sequence else 2 * RATE)
     playback = player.play(itertools.islice(messages, round(args.seconds * rate)), rate)

@@ -15,7 +15,8 @@ from saliency_ros.parameters.settings import Settings
 from saliency_ros.recordings.sources import open_source
 
 JUMP = 8.0  # degrees in one frame
-_HOLD, _RATE = 10.0, 10  # seconds for which a photo is shown, and its frames a second
+_HOLD = 10.0  # seconds for which a photo is shown
+_RATE = 10  # its frames a second
 _HELD_HEADS = range(2, 9)
 
 
@@ -66,8 +67,10 @@ def heads_at(fixation: Fixation | None, boxes: np.ndarray) -> np.ndarray:
 def near_edge(bgr: np.ndarray, boxes: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
     """Crop to half a head beyond the outermost head on the left, right, top or bottom (0 to 3)."""
     axis, far = divmod(side % 4, 2)
-    start, end = [0, 0], list(bgr.shape[1::-1])
-    places, sizes = boxes[:, axis], boxes[:, axis + 2]
+    start = [0, 0]
+    end = list(bgr.shape[1::-1])
+    places = boxes[:, axis]
+    sizes = boxes[:, axis + 2]
     if far:
         end[axis] = max(math.ceil((places + 1.5 * sizes).max()), 1)
     else:
@@ -79,7 +82,11 @@ def score_heads(
     photos: Iterable[tuple[np.ndarray, np.ndarray]], settings: Settings
 ) -> dict[str, float]:
     """Score the first fixation on photos with head boxes, and hold those with a few heads."""
-    first, cropped, on_heads, visited, behaviour = [], [], [], [], Behaviour()
+    first = []
+    cropped = []
+    on_heads = []
+    visited = []
+    behaviour = Behaviour()
     for index, (bgr, boxes) in enumerate(photos):
         first.append(heads_at(Pipeline().step(Frame(bgr), settings).fixation, boxes).any())
         part, moved = near_edge(bgr, boxes, index)
@@ -98,7 +105,9 @@ def score_heads(
 
 def score_footage(path: Path, settings: Settings, fps: float | None) -> dict[str, float]:
     """Score a recording without labels, in which only the network says who is a person."""
-    behaviour, people, on_people = Behaviour(), [], []
+    behaviour = Behaviour()
+    people = []
+    on_people = []
     with ExitStack() as stack:
         source = open_source(path, stack, fps=fps)
         items = tqdm(source.items, path.name, source.count, unit="frame", leave=False)

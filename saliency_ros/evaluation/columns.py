@@ -26,7 +26,8 @@ def read_rows(
         lines = path.read_text("utf-8-sig").splitlines()
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
-    needed, columns = [name for name in (key, *numbers) if name and name != optional], list[str]()
+    needed = [name for name in (key, *numbers) if name and name != optional]
+    columns = list[str]()
     header = next((s for s in lines if set(needed) <= set(re.findall(r"\w+", s.lower()))), "")
     delimiter = max(",;\t", key=header.count)
     for number, row in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1):

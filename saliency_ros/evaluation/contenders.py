@@ -21,7 +21,8 @@ from saliency_ros.parameters.definitions import updated
 from saliency_ros.parameters.settings import Settings
 
 Contender = Callable[[Sample], np.ndarray]  # returns a map in any units, at any size
-FINE_GRAINED, SPECTRAL_RESIDUAL = "OpenCV fine-grained", "OpenCV spectral residual"
+FINE_GRAINED = "OpenCV fine-grained"
+SPECTRAL_RESIDUAL = "OpenCV spectral residual"
 NO_PEERS = "OpenCV's two methods are left out: they need opencv-contrib-python-headless"
 
 

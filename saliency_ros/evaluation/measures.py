@@ -41,7 +41,8 @@ def f_measure(precision: np.ndarray, recall: np.ndarray, beta_squared: float) ->
 
 def points_at(grey: np.ndarray, mask: np.ndarray) -> bool:
     """Tell whether the fixation that the node would take from this map alone lies in the mask."""
-    shape, values = grid_shape(grey.shape), grey * np.float32(1 / 255)
+    shape = grid_shape(grey.shape)
+    values = grey * np.float32(1 / 255)
     saliency = Map(values, 100 * resized(values, shape))
     cues = Cues(saliency, np.zeros((*shape, 3), np.uint8))
     best = prioritise(cues, Settings()).best_pixel(mask.shape)
@@ -58,7 +59,8 @@ class Scores:
             "fpr": sod.FPRHandler,
         }
         self._handlers = {name: kind(True, True) for name, kind in kinds.items()}
-        self._curves, self._mae = sod.FmeasureV2(self._handlers), sod.MAE()
+        self._curves = sod.FmeasureV2(self._handlers)
+        self._mae = sod.MAE()
         self._means: dict[str, list[float]] = defaultdict(list)
         self._cuts: dict[str, list[tuple[float, float]]] = defaultdict(list)
 
@@ -94,7 +96,8 @@ class Scores:
         if curves := self.curves():
             results = self._curves.get_results()
             adaptive = results["precision"]["adaptive"], results["recall"]["adaptive"]
-            fpr, recall = np.r_[0, curves["fpr"]], np.r_[0, curves["recall"]]
+            fpr = np.r_[0, curves["fpr"]]
+            recall = np.r_[0, curves["recall"]]
             figures = {
                 "max F": f_measure(curves["precision"], curves["recall"], BETA_SQUARED).max(),
                 "adaptive F": f_measure(*adaptive, BETA_SQUARED),

@@ -76,7 +76,8 @@ def plot_trade_off(path: Path, points: Mapping[str, tuple[float, float]], title:
     for number, (name, point) in enumerate(points.items()):
         ours = name.split(",")[0] in METHODS
         axes.plot(*point, "C0o" if ours else "C1s")
-        label, above = name.removeprefix("rcs, max_side "), number % 2 == 0 or point not in family
+        label = name.removeprefix("rcs, max_side ")
+        above = number % 2 == 0 or point not in family
         offset = (-44, -3) if name == "figure_ground" else (0, 7 if above else -14)
         axes.annotate(label, point, offset, textcoords="offset points", ha="center")
     axes.annotate("rcs, by max_side", family[1], (0, 24), textcoords="offset points", color="C0")

@@ -35,7 +35,8 @@ def score_photos(
     dataset: Dataset, contenders: Mapping[str, Contender], every: int = 1, halve: bool = False
 ) -> Outcome:
     """Score each contender on every `every`-th image."""
-    outcome, paths = Outcome(), dataset.images[::every]
+    outcome = Outcome()
+    paths = dataset.images[::every]
     scores = {name: Scores() for name in contenders}
     for index, sample, maps in _maps(dataset, paths, contenders, outcome, halve):
         for name, grey in maps.items():
@@ -60,7 +61,8 @@ def score_clips(
     outcome = Outcome()
     per_clip: dict[tuple[str, str], list[float]] = defaultdict(list)
     for clip in clips:
-        pipelines, before = {name: Pipeline() for name in attention}, dict[str, np.ndarray]()
+        pipelines = {name: Pipeline() for name in attention}
+        before = dict[str, np.ndarray]()
         values: dict[tuple[str, str], list[float]] = defaultdict(list)
         for index, sample, maps in _maps(clip, clip.images, contenders, outcome):
             if sample.mask is None:

@@ -22,7 +22,8 @@ from saliency_ros.recordings.photos import photos_in, read_photo
 _MOVING = 0.25
 _NEAR = 0.15  # metres
 _WALKER = (0.45, 1.0, 2.5, 1.4)  # width, height and range in metres, and metres a second
-_ENTERS, _SOON = 1.0, 0.3  # seconds
+_ENTERS = 1.0  # seconds
+_SOON = 0.3  # seconds
 _UNITS = (1, 1e-3, 1e-6, 1e-9)  # seconds
 _RATES = (1.5, 250.0)  # frames a second
 _LONGEST_GAP = 10.0  # seconds
@@ -32,7 +33,8 @@ class Walk:
     """A folder with images/, depth/, camera.csv and poses.csv."""
 
     def __init__(self, folder: Path) -> None:
-        self._images, self._depths = photos_in(folder / "images"), photos_in(folder / "depth")
+        self._images = photos_in(folder / "images")
+        self._depths = photos_in(folder / "depth")
         names = ("stamp", "x", "y", "z", "qx", "qy", "qz", "qw")
         rows = [row for _, row in read_rows(folder / "poses.csv", names)]
         cameras = [row for _, row in read_rows(folder / "camera.csv", ("fx", "fy", "cx", "cy"))]
@@ -138,8 +140,10 @@ def _notice(walk: Walk, first: int, settings: Settings) -> float:
     height, width = source.camera.shape
     pixels = source.camera.intrinsics[0] / _WALKER[2]
     across, down = (min(round(m * pixels), min(height, width) // 2) for m in _WALKER[:2])
-    top, middle = (height - down) // 2, (width - across) // 2
-    patch, places = source.bgr[top : top + down, middle : middle + across][::-1], {}
+    top = (height - down) // 2
+    middle = (width - across) // 2
+    patch = source.bgr[top : top + down, middle : middle + across][::-1]
+    places = {}
 
     def pasted() -> Iterator[Frame]:
         for frame in walk.frames(first=first):

@@ -19,7 +19,9 @@ class OutputFolder:
         self, path: Path, names: Collection[str], inputs: Iterable[Path], overwrite: bool
     ) -> None:
         """`names` are the files and folders that the command may make."""
-        self.path, self._names, self._begun = path, names, False
+        self.path = path
+        self._names = names
+        self._begun = False
         if path.exists() and not path.is_dir():
             raise InputError(f"--out {path} is a file, not a folder")
         ours = [(path / name).resolve() for name in names]

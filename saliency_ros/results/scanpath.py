@@ -63,7 +63,8 @@ class ScanPath:
         spots = [yaw_pitch(ray) for ray in self._targets]
         outlines = [_outline(camera) @ to_world.T for _, camera, to_world in self._views]
         extent = np.array([yaw_pitch(ray) for rays in outlines for ray in rays] + spots)
-        (right, top), (left, bottom) = extent.min(0), extent.max(0)
+        right, top = extent.min(0)
+        left, bottom = extent.max(0)
         step = max(left - right, bottom - top, 1e-6) / _SIDE
         columns, rows = (
             np.arange((_CELL - 1) / 2, span / step + _CELL / 2, _CELL)

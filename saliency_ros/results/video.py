@@ -34,7 +34,9 @@ class Video:
             self._stream = self._file.add_stream("libx264", rate=30, options=options)
             height, width = (max(2, side & ~1) for side in reduced(bgr, _MAX_SIDE).shape[:2])
             codec = self._stream.codec_context
-            codec.height, codec.width, codec.pix_fmt = height, width, "yuv420p"
+            codec.height = height
+            codec.width = width
+            codec.pix_fmt = "yuv420p"
             codec.time_base = _TICK
             # With two threads or more, x264 encodes a frame while the caller makes the next.
             codec.thread_type = "FRAME"
@@ -46,7 +48,8 @@ class Video:
         bgr = resized(bgr, (codec.height, codec.width))
         planes: Any = cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420)
         frame = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
-        frame.pts, frame.time_base = int(self._ticks), _TICK
+        frame.pts = int(self._ticks)
+        frame.time_base = _TICK
         self._file.mux(self._stream.encode(frame))
 
     def close(self) -> None:

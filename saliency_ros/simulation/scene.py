@@ -66,13 +66,15 @@ class Scene:
     ) -> None:
         self.things = things
         self.guests = guests
-        self._backdrop, self._canvas = backdrop, backdrop.copy()
+        self._backdrop = backdrop
+        self._canvas = backdrop.copy()
         self._painted: list[tuple[slice, slice]] = []
 
     def to_pixels(self, yaw: np.ndarray | float, pitch: np.ndarray | float) -> np.ndarray:
         """Return (x, y) in the panorama along a last axis."""
         height, width = self._canvas.shape[:2]
-        x, y = width / 2 - yaw * PIXELS_PER_DEGREE, height / 2 + pitch * PIXELS_PER_DEGREE
+        x = width / 2 - yaw * PIXELS_PER_DEGREE
+        y = height / 2 + pitch * PIXELS_PER_DEGREE
         return np.stack([x, y], -1)
 
     def panorama(self, time: float) -> np.ndarray:
@@ -88,7 +90,8 @@ class Scene:
             )
             points = np.rint(outline * 16).astype(np.int32)
             cv2.fillConvexPoly(self._canvas, points, thing.colour, cv2.LINE_AA, shift=4)
-            (left, top), (right, bottom) = outline.min(0).astype(int), outline.max(0).astype(int)
+            left, top = outline.min(0).astype(int)
+            right, bottom = outline.max(0).astype(int)
             self._painted.append(np.s_[top - 3 : bottom + 4, left - 3 : right + 4])
         for guest in self.guests:
             self._paint(guest, time)
@@ -125,7 +128,8 @@ def drawn_scene(seed: int = 0, mover_starts: float = 0.0) -> Scene:
     """Put five things on a plastered wall, too far apart for one view. One of them moves."""
     random = np.random.RandomState(seed)
     wall = plaster(random)
-    mover, colours = random.randint(5), random.permutation(5)
+    mover = random.randint(5)
+    colours = random.permutation(5)
     things = tuple(
         Thing(
             yaw=17 * (2 - i) + random.uniform(-1.5, 1.5),
