@@ -13,7 +13,8 @@ from saliency_ros.base.jit import kernel
 def convolve(x: Tensor, weight: Tensor, bias: Tensor | None, stride: int) -> Tensor:
     """Convolve with padding. Filters that have one channel each are depthwise."""
     groups = len(weight) if weight.shape[1] == 1 else 1
-    if not (torch.is_grad_enabled() and weight.requires_grad):
+    is_dense = groups == 1 and weight.shape[2] > 1
+    if is_dense or not (torch.is_grad_enabled() and weight.requires_grad):
         return functional.conv2d(x, weight, bias, stride, weight.shape[2] // 2, groups=groups)
     if groups > 1:
         return _Depthwise.apply(x, weight, bias, stride)

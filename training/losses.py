@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from training.phases import Phase
 from training.photos import GAZE, HEADS, OBJECTS
 
 
@@ -45,7 +46,9 @@ def _overlap(logits: Tensor, labels: Tensor, known: Tensor) -> Tensor:
     return (1 - (both + 1) / ((found**2 + labels**2).sum(1) - both + 1)).mean()
 
 
-def network_loss(outputs: tuple[Tensor, Tensor], labels: Tensor, features: Tensor) -> Tensor:
+def network_loss(
+    outputs: tuple[Tensor, Tensor], labels: Tensor, features: Tensor, phase: Phase
+) -> Tensor:
     """Return the three of `loss`, and that of imitating the teacher's features where not 0."""
     logits, imitation = outputs
     known = features.abs().amax(1) > 0
@@ -54,4 +57,5 @@ def network_loss(outputs: tuple[Tensor, Tensor], labels: Tensor, features: Tenso
     heads = labels[:, HEADS].flatten(1)
     small = _overlap(logits[:, HEADS].flatten(1), heads.nan_to_num(), (~heads.isnan()).float())
     gaze, objects, large = loss(logits, labels)
-    return torch.stack([1.3 * gaze, 1.5 * objects, 0.6 * large + small, 2 * unlike])
+    both = 0.6 * large + phase.small_heads * small
+    return torch.stack([phase.gaze * gaze, phase.objects * objects, both, phase.imitation * unlike])

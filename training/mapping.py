@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from training.fit import fit
 from training.losses import network_loss
 from training.network import Network
+from training.phases import phase_at
 from training.photos import GAZE, HEADS, OBJECTS
 from training.views import Views
 
@@ -21,9 +22,10 @@ def train_mapper(views: Views, steps: int, seed: int, saved: Path) -> Network:
     network = Network()
 
     def losses_at(step: int) -> Tensor:
-        images, labels, features = map(torch.from_numpy, views.batch(_BATCH, (seed, step)))
+        phase = phase_at(step)
+        images, labels, features = map(torch.from_numpy, views.batch(_BATCH, phase, (seed, step)))
         outputs = network(images.contiguous(memory_format=torch.channels_last))
-        return network_loss(outputs, labels, features)
+        return network_loss(outputs, labels, features, phase)
 
     fit(network, losses_at, steps, saved)
     return network

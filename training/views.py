@@ -10,24 +10,13 @@ from torch.nn import functional
 from saliency_ros.maps.network import standardised
 from training.degrading import degraded
 from training.faces import Faces, paste_decoy, paste_person, swap_face
+from training.phases import Phase
 from training.photos import GAZE, HEADS, OBJECTS, Photo, hills
 
 _WIDTH = 256
 _HEIGHT = 192
 _STRIDE = 4  # of the labels
 _FEATURE_STRIDE = 16
-# How often each set is drawn.
-_SHARES = {
-    "osie": 0.2,
-    "crowd": 0.16,
-    "ecssd": 0.16,
-    "asd": 0.08,
-    "coco": 0.07,
-    "mask": 0.1,
-    "helmet": 0.08,
-    "room": 0.12,
-    "shelf": 0.03,
-}
 _EMPTY = ("room", "shelf")  # the sets into which people and objects are pasted
 _ROOM_GAZE = 0.5  # the weight of the teacher's gaze where there is little to look at
 _LEAST_HEAD = 7  # pixels of a view, from which a head must give a full hill
@@ -45,25 +34,33 @@ class Views:
     """Draws batches. A batch depends only on its seed, so that training can resume anywhere."""
 
     def __init__(self, photos: list[Photo], faces: Faces) -> None:
-        self._sets = {kind: [photo for photo in photos if photo.kind == kind] for kind in _SHARES}
+        self._sets: dict[str, list[Photo]] = {}
+        for photo in photos:
+            self._sets.setdefault(photo.kind, []).append(photo)
         self._faces = faces
 
-    def batch(self, size: int, seed: tuple[int, int]) -> tuple[np.ndarray, ...]:
+    def batch(self, size: int, phase: Phase, seed: tuple[int, int]) -> tuple[np.ndarray, ...]:
         """Return images (N, 3, H, W), labels (N, 3, H/4, W/4) and features (N, F, H/16, W/16)."""
         random = np.random.default_rng(seed)
-        views = [self._view(random) for _ in range(size)]
+        views = [self._view(phase, random) for _ in range(size)]
+        images = [
+            view.bgr
+            if phase.clean and random.random() < phase.clean
+            else degraded(view.bgr, random)
+            for view in views
+        ]
         return (
-            np.concatenate([standardised(degraded(view.bgr, random)) for view in views]),
+            np.concatenate([standardised(bgr) for bgr in images]),
             np.stack([view.labels for view in views]).transpose(0, 3, 1, 2),
             np.stack([view.features for view in views]).transpose(0, 3, 1, 2),
         )
 
-    def _view(self, random: np.random.Generator) -> View:
+    def _view(self, phase: Phase, random: np.random.Generator) -> View:
         """Two photos side by side put subjects at the edges, where photographers never do."""
         if random.random() < 0.85:
-            return self._scene(_WIDTH, random)
+            return self._scene(_WIDTH, phase, random)
         cut = _FEATURE_STRIDE * int(random.integers(4, 13))
-        halves = [self._scene(width, random) for width in (cut, _WIDTH - cut)]
+        halves = [self._scene(width, phase, random) for width in (cut, _WIDTH - cut)]
         view = View(*(np.hstack(parts) for parts in zip(*halves, strict=True)))
         view.labels[..., OBJECTS] = np.nan  # Which of two subjects is the salient one is unknown.
         return view
@@ -71,8 +68,8 @@ class Views:
     def _photo(self, kind: str, random: np.random.Generator) -> Photo:
         return self._sets[kind][random.integers(len(self._sets[kind]))]
 
-    def _scene(self, width: int, random: np.random.Generator) -> View:
-        kind = random.choice(list(_SHARES), p=list(_SHARES.values()))
+    def _scene(self, width: int, phase: Phase, random: np.random.Generator) -> View:
+        kind = random.choice(list(phase.shares), p=list(phase.shares.values()))
         view, heads = _cropped(self._photo(kind, random), width, random)
         if kind in _EMPTY and random.random() < 0.55:
             self._populate(view, random)

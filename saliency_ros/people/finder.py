@@ -8,11 +8,15 @@ from saliency_ros.geometry.camera import Camera
 from saliency_ros.maps.heads import LIKELY, SURE
 from saliency_ros.maps.network import probability
 from saliency_ros.parameters.settings import Settings
+from saliency_ros.people.checker import check, size_of
 from saliency_ros.people.looks import Window, heads_in, look_through, whole
 from saliency_ros.people.roving import Rover
 
 __all__ = ["LIKELY", "SURE", "Finder", "Sighting"]
 
+_PROPOSED = 0.06  # the height of a hill from which it is worth checking
+_MAX_NEW = 24  # proposals that are checked in one call, beside the expected heads
+_MOVED = 0.3  # a box that the checker moves by this share of its size is checked again
 _SAME = 0.5  # two boxes whose centres lie within this share of their size show one head
 _OWN_LOOK = (96, 96)  # at which a user's model sees an expected head, three heads wide
 
@@ -52,13 +56,34 @@ class Finder:
         """
         overview = whole(bgr.shape)
         logits = look_through(overview, bgr, roll, settings)
-        proposals = [heads_in(overview, logits, LIKELY)]
+        proposals = [heads_in(overview, logits, _PROPOSED)]
         effort = settings.people.effort if settings.people.weight else 0
         for tile in self._rover.next_tiles(camera.resized(bgr.shape), motion, effort):
-            proposals.append(heads_in(tile, look_through(tile, bgr, roll, settings), LIKELY))
+            proposals.append(heads_in(tile, look_through(tile, bgr, roll, settings), _PROPOSED))
         expected = _in_view(np.reshape(expected, (-1, 4)), bgr.shape)
-        heads = _unchecked(bgr, roll, expected, np.vstack(proposals), settings)
+        confirmed = _unchecked if settings.learned.model else _checked
+        heads = confirmed(bgr, roll, expected, np.vstack(proposals), settings)
         return Sighting(heads=heads, gaze=logits.gaze_map(), objects=probability(logits.objects))
+
+
+def _checked(
+    bgr: np.ndarray, roll: float, expected: np.ndarray, proposals: np.ndarray, settings: Settings
+) -> np.ndarray:
+    """Check the expected heads, and then the best proposals that those do not explain."""
+    known = _settled(bgr, expected, roll, settings.threads)
+    proposals = _distinct(proposals)
+    unexplained = proposals[~_same(proposals, known[known[:, 4] >= SURE]).any(1)]
+    new = _settled(bgr, unexplained[:_MAX_NEW], roll, settings.threads)
+    return _distinct(np.vstack([known, new]))
+
+
+def _settled(bgr: np.ndarray, boxes: np.ndarray, roll: float, threads: int) -> np.ndarray:
+    """Return the likely heads at these boxes. The checker judges best what is in its middle."""
+    heads = check(bgr, boxes, roll, threads)
+    moved = np.abs(heads[:, :4] - boxes[:, :4]).max(1) > _MOVED * size_of(boxes)
+    again = moved & (heads[:, 4] >= LIKELY)
+    heads[again] = check(bgr, heads[again], roll, threads)
+    return heads[heads[:, 4] >= LIKELY]
 
 
 def _unchecked(

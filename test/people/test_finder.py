@@ -1,0 +1,139 @@
+"""Finding heads: at any size and roll, in any light, and with a user's own model."""
+
+import math
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+from scenes import clutter, discs, settings
+
+from saliency_ros.geometry.camera import Camera
+from saliency_ros.maps import network
+from saliency_ros.people.checker import crop
+from saliency_ros.people.finder import SURE, Finder
+from saliency_ros.simulation.head import Head
+from saliency_ros.simulation.room import room_scene
+
+FACES = np.array([(202, 200), (428, 210)])
+NOBODY = np.zeros((0, 4))
+
+
+@pytest.fixture(scope="module")
+def room():
+    pytest.importorskip("skimage")
+    return Head(room_scene()).look()
+
+
+@pytest.fixture(scope="module")
+def far_room(room):
+    """The room a quarter as large, in a corner of a 720p frame; and where its faces then lie."""
+    frame = np.full((720, 1280, 3), 190, np.uint8)
+    frame[500:620, 1000:1160] = cv2.resize(room, (160, 120), interpolation=cv2.INTER_AREA)
+    return frame, FACES / 4 + (1000, 500)
+
+
+@pytest.fixture
+def own_model(tmp_path):
+    return shutil.copy(network.SHIPPED, str(tmp_path / "own.onnx"))
+
+
+def sight(bgr, calls=1, roll=0.0, expected=NOBODY, **parameters):
+    """Look several times, expecting what was believed the time before, as the tracker does."""
+    finder = Finder()
+    camera = Camera.from_fov(bgr.shape[1], bgr.shape[0], 1.047 if len(bgr) < 720 else 1.745)
+    for _ in range(calls):
+        sighting = finder.look(
+            bgr, camera, roll, expected, np.zeros((45, 80)), settings(**parameters)
+        )
+        expected = believed(sighting)[:, :4]
+    return sighting
+
+
+def believed(sighting):
+    return sighting.heads[sighting.heads[:, 4] >= SURE]
+
+
+def are_at(sighting, places, pixels):
+    heads = believed(sighting)
+    distances = np.linalg.norm((heads[:, :2] + heads[:, 2:4] / 2)[:, None] - places, axis=2)
+    return len(heads) == len(places) and (distances.min(0) < pixels).all()
+
+
+def test_both_faces_are_found_and_face_the_camera(room):
+    sighting = sight(room)
+    assert are_at(sighting, FACES, 20)
+    assert (believed(sighting)[:, 5] > 0.5).all()
+    assert sighting.gaze.max() == 1 and 0 <= sighting.objects.min() < sighting.objects.max() <= 1
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_quarter_turn_changes_nothing_but_the_pixels(room, turns):
+    upright = sight(room, people__effort=0)
+    turned = sight(np.rot90(room, turns).copy(), roll=turns * math.pi / 2, people__effort=0)
+    np.testing.assert_allclose(np.rot90(turned.objects, -turns), upright.objects, atol=0.05)
+    boxes = believed(upright).copy()
+    for width in (640, 480, 640)[:turns]:
+        boxes[:, :4] = np.c_[boxes[:, 1], width - boxes[:, 0] - boxes[:, 2], boxes[:, [3, 2]]]
+    found = believed(turned)
+    np.testing.assert_allclose(found[found[:, 0].argsort()], boxes[boxes[:, 0].argsort()], atol=2)
+
+
+@pytest.mark.parametrize("degrees", [-30, 25, 115, 200])
+def test_heads_are_found_at_any_roll(room, degrees):
+    matrix = cv2.getRotationMatrix2D((320, 240), degrees, 1)
+    rolled = cv2.warpAffine(room, matrix, (640, 480), borderMode=cv2.BORDER_REPLICATE)
+    assert are_at(sight(rolled, 4, math.radians(degrees)), np.c_[FACES, [1, 1]] @ matrix.T, 20)
+
+
+def test_a_crop_is_the_upright_square_around_its_centre():
+    image = clutter((100, 120))
+    for turns in range(4):
+        square = crop(image, np.array([50, 40]), span=64, roll=turns * math.pi / 2)
+        assert np.array_equal(square, np.rot90(image[8:72, 18:82], -turns))
+
+
+def test_closer_looks_find_far_heads(far_room):
+    frame, places = far_room
+    assert are_at(sight(frame, calls=7), places, 6)
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_an_expected_head_is_checked_however_small_and_a_gone_one_is_not_found(
+    far_room, own_model, own
+):
+    frame, places = far_room
+    expected = np.c_[np.vstack([places, (300, 300)]) - (6, 14), np.full((3, 2), 22)]
+    model = own_model if own else ""
+    assert are_at(sight(frame, expected=expected, people__effort=0, learned__model=model), places, 6)
+
+
+def test_a_face_that_fills_the_frame_is_one_head(room):
+    for x, y in FACES:
+        close = cv2.resize(room[y - 45 : y + 45, x - 60 : x + 60], (640, 480))
+        assert are_at(sight(close, calls=5), [(320, 240)], 100)
+
+
+def test_a_projectors_dots_hide_nobody(room):
+    seeds = (np.random.RandomState(0).rand(480, 640) < 0.012).astype(np.float32)
+    dots = np.minimum(8 * cv2.GaussianBlur(seeds, (0, 0), 1), 1)
+    grey = cv2.cvtColor(room, cv2.COLOR_BGR2GRAY)
+    infrared = cv2.cvtColor(cv2.convertScaleAbs(grey * (0.4 + 0.6 * dots)), cv2.COLOR_GRAY2BGR)
+    assert are_at(sight(infrared, calls=4), FACES, 20)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (480, 640), (2160, 3840)])
+def test_a_blank_frame_of_any_size_holds_nobody(shape):
+    odd = np.array([(0, 0, 0, 0), (np.nan, 0, 5, 5), (-1e9, 0, 5, 5), (0, 0, 1e6, 1e6), (0, 0, 1, 1)])
+    assert not len(sight(np.full((*shape, 3), 90, np.uint8), calls=2, expected=odd).heads)
+
+
+def test_shapes_and_clutter_are_nobody():
+    for image in (clutter(), discs((80, 100), (220, 140))):
+        assert not len(believed(sight(image, calls=5)))
+
+
+def test_a_users_model_finds_heads_and_gives_no_facing(room, own_model):
+    sighting = sight(room, learned__model=own_model)
+    assert are_at(sighting, FACES, 20)
+    assert np.isnan(sighting.heads[:, 5]).all()

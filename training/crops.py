@@ -1,0 +1,173 @@
+"""What the checker learns from: crops around heads, and around what the mapper takes for one."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from tqdm import tqdm
+
+from saliency_ros.base.resize import resized
+from saliency_ros.maps import network
+from saliency_ros.maps.heads import find_heads
+from saliency_ros.people import checker
+from training.degrading import degraded
+from training.faces import Faces, paste_decoy, paste_person, swap_face
+from training.photos import HEADS, Photo
+
+# How often each kind of crop is drawn.
+_SHARES = {
+    "crowd": 0.25,
+    "mask": 0.06,
+    "helmet": 0.06,
+    "taught": 0.04,  # a head that the teacher drew
+    "pasted": 0.09,
+    "decoy": 0.03,
+    "beside": 0.12,  # near a head of a crowd, or at a wrong size
+    "mistake": 0.2,  # proposed in a photo without labelled people
+    "mistake among people": 0.12,
+    "anywhere": 0.03,
+}
+_LEAST_HEAD = 9  # pixels of a photo
+_NEAR = 0.5  # a head this near to a box's centre, in the larger's size, is the box's head
+_FAR = 0.62  # and one this far is not; the crops between do not count
+_LIKE = 0.6  # the same for the log of the ratio of their sizes
+_UNLIKE = 0.9
+_PROPOSED = 0.02  # the mapper knows these photos, so its faintest mistakes are the useful ones
+_PASTED_FRONT = 0.8  # about this share of FairFace is seen from the front
+
+
+class Place(NamedTuple):
+    """A box (left, top, width, height) in a photo."""
+
+    photo: Photo
+    box: np.ndarray
+
+
+def mistakes_of(model: str, photos: list[Photo], threads: int, seed: int) -> list[np.ndarray]:
+    """Return the boxes that the mapper proposes in each photo where it is known to show no head."""
+    random = np.random.default_rng(seed)
+    mistakes = []
+    for photo in tqdm(photos, "the mapper's mistakes", mininterval=5):
+        zoom = random.uniform(0.8, 1.2) if photo.kind == "crowd" else random.uniform(0.5, 1.2)
+        shape = network.input_shape(photo.bgr.shape, round(zoom**2 * photo.bgr[..., 0].size))
+        logits = network.run(degraded(resized(photo.bgr, shape), random), model, threads)
+        boxes = find_heads(logits, _PROPOSED)[:, :4]
+        boxes *= np.tile(np.divide(photo.bgr.shape[1::-1], logits.heads.shape[::-1]), 2)
+        mistakes.append(boxes[[_is_empty(photo, box) for box in boxes]])
+    return mistakes
+
+
+def _is_empty(photo: Photo, box: np.ndarray) -> bool:
+    """Tell whether the labels show no head in the middle of a box."""
+    left, top = ((box[:2] + 0.35 * box[2:4]) / 2).clip(0).astype(int)
+    right, bottom = ((box[:2] + 0.65 * box[2:4]) / 2).astype(int) + 1
+    middle = photo.labels[top:bottom, left:right, HEADS]
+    return bool(middle.size and middle.max() < 0.1)
+
+
+def _taught_heads(photo: Photo) -> np.ndarray:
+    hills = np.nan_to_num(photo.labels[..., HEADS]).clip(1e-3, 1 - 1e-3)
+    logits = np.log(hills / (1 - hills))
+    boxes = 2 * find_heads(network.Logits(logits, logits, logits), least=0.85)[:, :4]
+    return boxes[boxes[:, 2:].max(1) < 1.6 * boxes[:, 2:].min(1)]
+
+
+class Crops:
+    """Draws batches. A batch depends only on its seed, so that training can resume anywhere."""
+
+    def __init__(self, photos: list[Photo], mistakes: list[np.ndarray], faces: Faces) -> None:
+        self._faces = faces
+        self._empty = [photo for photo in photos if photo.kind in ("room", "shelf")]
+        self._places: dict[str, list[Place]] = {kind: [] for kind in _SHARES}
+        for photo, boxes in zip(photos, mistakes, strict=True):
+            for head in photo.heads[photo.heads[:, 3] >= _LEAST_HEAD]:
+                self._places[photo.kind].append(Place(photo, head))
+            if photo.kind in ("osie", "ecssd", "asd", "coco"):
+                self._places["taught"] += [Place(photo, box) for box in _taught_heads(photo)]
+            kind = "mistake among people" if len(photo.heads) else "mistake"
+            self._places[kind] += [Place(photo, box) for box in boxes]
+        self._places["beside"] = self._places["crowd"]
+
+    def batch(self, size: int, seed: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        """Return images (N, 3, side, side) and answers (N, 6), in which NaN is unknown."""
+        random = np.random.default_rng(seed)
+        kinds = random.choice(list(_SHARES), size, p=list(_SHARES.values()))
+        images, answers = zip(*(self.draw(kind, random) for kind in kinds), strict=True)
+        return np.concatenate([network.standardised(bgr) for bgr in images]), np.stack(answers)
+
+    def draw(self, kind: str, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Return one crop of a kind, with the right answer."""
+        bgr, box, heads = self._scene(kind, random)
+        shift, spread = (0.5, 0.6) if kind == "beside" else (0.15, 0.22)
+        if kind.startswith("mistake"):
+            shift, spread = 0.1, 0.25
+        size = checker.size_of(box) * np.exp(random.normal(0, spread))
+        centre = box[:2] + box[2:4] / 2 + checker.size_of(box) * random.normal(0, shift, 2)
+        roll = random.normal(0, 0.3 if random.random() < 0.25 else 0.06)
+        answer = _answer(heads, centre, size, roll)
+        if kind == "taught":  # The teacher's outlines are too rough to learn from.
+            answer[checker.RIGHT :] = np.nan
+        image = _filmed(bgr, centre, checker.CONTEXT * size, roll, random)
+        if random.random() < 0.5:
+            image = cv2.flip(image, 1)
+            answer[checker.RIGHT] *= -1
+        return image, answer
+
+    def _scene(self, kind: str, random: np.random.Generator) -> tuple[np.ndarray, ...]:
+        """Return an image, the box to look at, and the heads as rows of `Photo.heads`."""
+        if kind in ("pasted", "decoy", "anywhere"):
+            return self._made_up(kind, random)
+        photo, box = self._places[kind][random.integers(len(self._places[kind]))]
+        if kind == "taught":
+            return photo.bgr, box, np.append(box, np.nan)[None]
+        if kind == "crowd" and box[4] == 1 and random.random() < 0.12:
+            bgr = photo.bgr.copy()
+            swap_face(bgr, box, self._faces, random)
+            return bgr, box, photo.heads * (1, 1, 1, 1, _PASTED_FRONT)
+        return photo.bgr, box, photo.heads
+
+    def _made_up(self, kind: str, random: np.random.Generator) -> tuple[np.ndarray, ...]:
+        room, other = (self._empty[index] for index in random.integers(len(self._empty), size=2))
+        size = np.array(room.bgr.shape[1::-1])
+        span = size.min() * random.uniform(0.1, 1)
+        centre = span / 2 + (size - span) * random.random(2)
+        bgr = checker.crop(room.bgr, centre, span, roll=0, side=96)
+        width = 32 * random.uniform(0.72, 1)
+        box = np.array([48 - width / 2, 32, width, 32, _PASTED_FRONT])
+        if kind == "pasted":
+            paste_person(bgr, box, self._faces.draw(32, random), random)
+        elif kind == "decoy":
+            paste_decoy(bgr, box, other.bgr, random)
+        return bgr, box, box[None] if kind == "pasted" else np.zeros((0, 5))
+
+
+def _answer(heads: np.ndarray, centre: np.ndarray, size: float, roll: float) -> np.ndarray:
+    answer = np.full(6, np.nan, np.float32)
+    sizes = checker.size_of(heads).clip(1)
+    offsets = heads[:, :2] + heads[:, 2:4] / 2 - centre
+    distances = np.hypot(*offsets.T) / np.maximum(sizes, size)
+    unlikeness = np.abs(np.log(sizes / size))
+    own = np.flatnonzero((distances < _NEAR) & (unlikeness < _LIKE))
+    if len(own):
+        index = own[distances[own].argmin()]
+        turn = np.array([[np.cos(roll), -np.sin(roll)], [np.sin(roll), np.cos(roll)]])
+        shift = turn @ offsets[index] / size
+        answer[:] = 1, *shift, *np.log(heads[index, 2:4] / size), heads[index, 4]
+    elif not ((distances < _FAR) & (unlikeness < _UNLIKE)).any():
+        answer[checker.HEAD] = 0
+    return answer
+
+
+def _filmed(
+    bgr: np.ndarray, centre: np.ndarray, span: float, roll: float, random: np.random.Generator
+) -> np.ndarray:
+    """Return the crop as a camera would give it: with few pixels, and cut by the frame's edges."""
+    side = checker.SIDE
+    pixels = min(span, side) if random.random() < 0.7 else random.uniform(24, side)
+    image = checker.crop(bgr, centre, span, roll, side=max(round(pixels), 16))
+    image = cv2.resize(degraded(image, random, zoom=random.uniform(0.3, 1)), (side, side))
+    if random.random() < 0.15:
+        top, bottom, left, right = (random.integers(8, 25, 4) * (random.random(4) < 0.5)).tolist()
+        inside = image[top : side - bottom, left : side - right]
+        image = cv2.copyMakeBorder(inside, top, bottom, left, right, cv2.BORDER_REPLICATE)
+    return image
