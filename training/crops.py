@@ -33,7 +33,7 @@ _FAR = 0.62  # and one this far is not; the crops between do not count
 _LIKE = 0.6  # the same for the log of the ratio of their sizes
 _UNLIKE = 0.9
 _PROPOSED = 0.02  # the mapper knows these photos, so its faintest mistakes are the useful ones
-_PASTED_FRONT = 0.8  # about this share of FairFace is seen from the front
+_PASTED_FRONT = 0.85  # the mean facing of FairFace, in which about one in five is a profile
 
 
 class Place(NamedTuple):
@@ -51,7 +51,7 @@ def mistakes_of(model: str, photos: list[Photo], threads: int, seed: int) -> lis
         zoom = random.uniform(0.8, 1.2) if photo.kind == "crowd" else random.uniform(0.5, 1.2)
         shape = network.input_shape(photo.bgr.shape, round(zoom**2 * photo.bgr[..., 0].size))
         logits = network.run(degraded(resized(photo.bgr, shape), random), model, threads)
-        boxes = find_heads(logits, _PROPOSED)[:, :4]
+        boxes = find_heads(logits.heads, _PROPOSED)[:, :4]
         boxes *= np.tile(np.divide(photo.bgr.shape[1::-1], logits.heads.shape[::-1]), 2)
         mistakes.append(boxes[[_is_empty(photo, box) for box in boxes]])
     return mistakes
@@ -68,7 +68,7 @@ def _is_empty(photo: Photo, box: np.ndarray) -> bool:
 def _taught_heads(photo: Photo) -> np.ndarray:
     hills = np.nan_to_num(photo.labels[..., HEADS]).clip(1e-3, 1 - 1e-3)
     logits = np.log(hills / (1 - hills))
-    boxes = 2 * find_heads(network.Logits(logits, logits, logits), least=0.85)[:, :4]
+    boxes = 2 * find_heads(logits, least=0.85)[:, :4]
     return boxes[boxes[:, 2:].max(1) < 1.6 * boxes[:, 2:].min(1)]
 
 

@@ -18,6 +18,7 @@ FEATURES = 48  # principal components of the teacher's features, which the netwo
 _SIDE = 480  # photos are kept at this longer side, except crowds, whose heads are small
 _CROWD_SIDE = 640
 _GAZE_SIGMA = 0.018  # of the longer side
+_FACING = {"front": 1.0, "side": 0.3, "away": 0.0}
 _EVERY_SHELF = 5  # the shop's photos are much alike
 _OPEN_IMAGES = re.compile(r"[0-9a-f]{16}")
 
@@ -26,7 +27,7 @@ _OPEN_IMAGES = re.compile(r"[0-9a-f]{16}")
 class Photo:
     """`labels` (H/2, W/2, 3) hold gaze with a mean of 1, objects and heads; NaN is unknown.
 
-    `heads` has rows of left, top, width and height in pixels, and facing as 1, 0 or NaN.
+    `heads` has rows of left, top, width and height in pixels, and facing in [0, 1] or NaN.
     `features` are the teacher's, on a coarse grid over the photo.
     """
 
@@ -115,7 +116,7 @@ def _crowd_heads(table: Path) -> dict[str, list[list[float]]]:
     heads: dict[str, list[list[float]]] = {}
     for line in table.read_text().splitlines()[1:]:
         name, *box, facing = line.split(",")
-        heads.setdefault(name, []).append([*map(float, box), float(facing == "front")])
+        heads.setdefault(name, []).append([*map(float, box), _FACING[facing]])
     return heads
 
 

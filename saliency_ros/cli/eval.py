@@ -17,6 +17,7 @@ from saliency_ros.evaluation.clips import labels_of
 from saliency_ros.evaluation.columns import has_column
 from saliency_ros.evaluation.conversation import score_conversation
 from saliency_ros.evaluation.datasets import Dataset, open_datasets
+from saliency_ros.evaluation.finding import score_crowds, score_groups
 from saliency_ros.evaluation.identity import score_identity
 from saliency_ros.evaluation.scenes.catalogue import SCENES
 from saliency_ros.evaluation.scoring import Outcome, score_clips, score_photos
@@ -48,6 +49,10 @@ def main(args: argparse.Namespace) -> int:
     node = settings_from(args, Settings())
     if args.figures or args.scene:
         _score_scenes(args, node, folder)
+        return 0
+    if args.faces:
+        rooms = photos_in(args.dataset) if args.dataset.is_dir() else [args.dataset]
+        _report_attention(score_groups(args.faces, rooms, node, args.every), folder)
         return 0
     if streams := _score_streams(args, node):
         _report_attention(streams, folder)
@@ -133,12 +138,13 @@ def _score_heads(dataset: Dataset, every: int, settings: Settings) -> dict[str, 
         paths = [path for path in dataset.images[::every] if dataset.has_heads(path)]
         for path in tqdm(paths, "heads", unit="image", leave=False, disable=not paths):
             try:
-                if len(boxes := dataset.heads(path)):
-                    yield read_photo(path), boxes
+                if len(heads := dataset.heads_with_facing(path)):
+                    yield read_photo(path), heads
             except InputError as error:
                 warn(f"skipped {path.name}: {error}")
 
-    return score_heads(photos(), settings)
+    figures = score_heads(((bgr, heads[:, :4]) for bgr, heads in photos()), settings)
+    return figures and figures | score_crowds(photos(), settings)
 
 
 def _with_mean(title: str, figures: dict[str, dict[str, float]]) -> Rows:

@@ -73,7 +73,11 @@ class Dataset:
 
     def heads(self, path: Path) -> np.ndarray:
         """Return the boxes (left, top, width, height) of the heads in one of `images`."""
-        return self._heads.rows(path, read_photo(path).shape) if self._heads else np.empty((0, 4))
+        return self.heads_with_facing(path)[:, :4]
+
+    def heads_with_facing(self, path: Path) -> np.ndarray:
+        """Return those boxes and a fifth column: 1 from the front, -1 if not, and 0 if unknown."""
+        return self._heads.rows(path, read_photo(path).shape) if self._heads else np.empty((0, 5))
 
     def load(self, path: Path) -> Sample:
         """Read one of `images`, or raise InputError with the reason why it cannot be scored."""

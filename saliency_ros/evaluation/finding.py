@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from saliency_ros.attention.result import Person, Result
+from saliency_ros.attention.result import Result
+from saliency_ros.attention.targets import Person
 from saliency_ros.base.errors import InputError
 from saliency_ros.evaluation.behaviour import heads_at, played
-from saliency_ros.evaluation.columns import by_image, has_column
 from saliency_ros.evaluation.splits import split_of
 from saliency_ros.evaluation.visit import Stage
 from saliency_ros.frames.frame import Frame
@@ -36,20 +36,21 @@ _FACES_A_GROUP = 400
 
 
 def score_crowds(
-    photos: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]], settings: Settings
+    photos: Iterable[tuple[np.ndarray, np.ndarray]], settings: Settings
 ) -> dict[str, float]:
     """Score who is known after 1.5 s of each photo, and its first fixation when it is rolled.
 
-    A photo comes with its head boxes, and for each 1 if it is seen from the front, 0 or NaN.
+    A photo comes with the rows of `Dataset.heads_with_facing`.
     """
     found = defaultdict(list)
     real: list[bool] = []
     facings = []
-    for bgr, boxes, fronts in photos:
+    for bgr, heads in photos:
+        boxes = heads[:, :4]
         people = _people_after([bgr] * round(_PHOTO_SECONDS * _RATE + 1), settings)
         owners = match(people, boxes)
         real += [index in owners for index in range(len(people))]
-        for height, front, owner in zip(boxes[:, 3], fronts, owners, strict=True):
+        for height, front, owner in zip(heads[:, 3], heads[:, 4], owners, strict=True):
             name = next(name for name, limit in _HEIGHTS.items() if height < limit)
             found[name].append(owner >= 0)
             if owner >= 0 and height >= _LEAST_FACING:
@@ -60,19 +61,9 @@ def score_crowds(
     means |= {"precision": real, **found}
     figures = {name: float(np.mean(values)) for name, values in means.items() if values}
     facing, front = np.reshape(facings, (-1, 2)).T
-    if (front == 1).any() and (front == 0).any():
-        figures["facing AUC"] = area_under_roc(facing[front == 1], facing[front == 0])
+    if (front == 1).any() and (front == -1).any():
+        figures["facing AUC"] = area_under_roc(facing[front == 1], facing[front == -1])
     return figures
-
-
-def read_fronts(table: Path) -> dict[str, np.ndarray]:
-    """Return for each image of heads.csv 1 where its column `facing` says `front`, 0 or NaN."""
-    if not has_column(table, "facing"):
-        return {name: np.full(len(rows), np.nan) for name, rows in by_image(table, ("x",)).items()}
-    fronts = defaultdict(list)
-    for row in _rows(table, ("image", "facing")):
-        fronts[row["image"]].append(float(row["facing"] == "front") if row["facing"] else math.nan)
-    return {name: np.array(values) for name, values in fronts.items()}
 
 
 def _rows(table: Path, columns: Sequence[str]) -> list[dict[str, str]]:

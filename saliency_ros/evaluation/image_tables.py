@@ -8,7 +8,9 @@ from unicodedata import normalize
 import numpy as np
 
 from saliency_ros.base.errors import InputError
-from saliency_ros.evaluation.columns import are_fractions, by_image
+from saliency_ros.evaluation.columns import are_fractions, by_image, has_column, read_rows
+
+_FRONT = {"front": 1, "": 0}
 
 
 class ImageTable:
@@ -32,7 +34,7 @@ class ImageTable:
         every = np.concatenate(list(rows.values()))
         whole = np.isfinite(every).all(1)
         self._gaps = int((~whole).sum())
-        self._fractions = are_fractions(every[whole])
+        self._fractions = are_fractions(every[whole, :4])
         self._rows: dict[Path, list[np.ndarray]] = defaultdict(list)
         for name, image in owners.items():
             self._rows[image] += [row for row in rows[name] if np.isfinite(row).all()]
@@ -47,8 +49,8 @@ class ImageTable:
         rows = np.array(self._rows.get(image, [])).reshape(-1, self._columns)
         size = shape[1::-1]
         if self._fractions:
-            rows = rows * np.resize(size, self._columns)
-        far_corner = rows[:, :2] + (rows[:, 2:] if self._columns > 2 else 0)
+            rows[:, :4] *= np.resize(size, min(self._columns, 4))
+        far_corner = rows[:, :2] + (rows[:, 2:4] if self._columns > 2 else 0)
         self._inside[image.name] = ((far_corner >= 0) & (rows[:, :2] <= size)).all(1)
         return rows[self._inside[image.name]]
 
@@ -111,11 +113,21 @@ def read_fixations(path: Path, images: Sequence[Path]) -> ImageTable | None:
 
 
 def read_heads(path: Path, images: Sequence[Path]) -> ImageTable | None:
-    """Read the columns image, x, y, width, height. A row without a box is an image without one."""
+    """Read the columns image, x, y, width, height. A row without a box is an image without one.
+
+    A fifth number says what an optional column `facing` does: 1 for `front`, -1 for any other
+    word, and 0 for none.
+    """
     if not path.is_file():
         return None
-    found = by_image(path, ("x", "y", "width", "height"), gaps=True)
+    columns = ("x", "y", "width", "height")
+    view = "facing" if has_column(path, "facing") else ""
+    named = read_rows(path, columns, "image", gaps=True)
+    viewed = read_rows(path, columns, view, gaps=True)
+    found = defaultdict(list)
+    for (name, box), (facing, _) in zip(named, viewed, strict=True):
+        found[name].append([*box, _FRONT.get(facing.lower(), -1)])
     rows = {name: np.array(values) for name, values in found.items()}
-    if flat := [name for name, boxes in rows.items() if (boxes[:, 2:] <= 0).any()]:
+    if flat := [name for name, boxes in rows.items() if (boxes[:, 2:4] <= 0).any()]:
         raise InputError(f"{path}: a box in {flat[0]} has no width or no height")
     return ImageTable(path, "boxes", rows, images)

@@ -3,18 +3,17 @@
 import cv2
 import numpy as np
 
-from saliency_ros.maps.network import Logits, probability
+from saliency_ros.maps.network import probability
 
 SURE = 0.35  # the score from which a head is believed
 LIKELY = 0.12  # and down to which one that was believed is still followed
 _HALF_HEIGHT = 0.75  # a hill is trained to be half as high at this share of the head's radius
 _MAX_PEAKS = 64
-_UPRIGHT, _TALL = 2.8, 0.2  # a figure's least height, in its mean widths and in the frame's heights
 
 
-def find_heads(logits: Logits, least: float = LIKELY) -> np.ndarray:
+def find_heads(logits: np.ndarray, least: float = LIKELY) -> np.ndarray:
     """Return rows of left, top, width, height and score, in cells of the network's grid."""
-    hills = probability(logits.heads)
+    hills = probability(logits)
     smooth = cv2.GaussianBlur(hills, (3, 3), 0)
     rows, columns = np.nonzero((smooth >= cv2.dilate(smooth, None)) & (hills >= least))  # type: ignore[call-overload]
     heads: list[tuple[float, ...]] = []
@@ -40,22 +39,3 @@ def _extent(profile: list[float], peak: int) -> tuple[float, float]:
         part = (profile[at] - top / 2) / (profile[at] - beyond) if beyond < top / 2 else 0.5
         ends.append(at + way * part)
     return (ends[0] + ends[1]) / 2, (ends[1] - ends[0]) / _HALF_HEIGHT
-
-
-def with_figures(heads: np.ndarray, objects: np.ndarray) -> np.ndarray:
-    """Add what upright objects tell, since a head under a helmet or long hair is hardly seen.
-
-    A doubtful head on top of such a figure is believed. A figure with none gets a doubtful one.
-    """
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((objects > 0.5).view(np.uint8))
-    rows, (x, y) = [heads := heads.copy()], (heads[:, :2] + heads[:, 2:4] / 2).T
-    for n, (left, top, width, height, area) in enumerate(np.asarray(stats)):
-        if not n or height < max(_UPRIGHT * area / height, _TALL * len(objects)):
-            continue
-        own = (left <= x) & (x <= left + width) & (top <= y) & (y <= top + height / 3)
-        heads[own, 4] = np.maximum(heads[own, 4], SURE)
-        if not own.any():
-            side = min(0.7 * area / height, height / 6)
-            middle = np.nonzero(labels[top : top + round(side) + 1] == n)[1].mean() + 0.5
-            rows.append(np.array([(middle - side / 2, top, side, side, LIKELY)]))
-    return np.vstack(rows)

@@ -1,4 +1,4 @@
-"""The second network: from the crop around a box, it confirms a head, centres it and tells facing."""
+"""The second network, which confirms a head from its crop, centres it and tells its facing."""
 
 import math
 import os

@@ -6,7 +6,7 @@ import numpy as np
 
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.maps.heads import LIKELY, SURE
-from saliency_ros.maps.network import probability
+from saliency_ros.maps.network import Logits, probability
 from saliency_ros.parameters.settings import Settings
 from saliency_ros.people.checker import check, size_of
 from saliency_ros.people.looks import Window, heads_in, look_through, whole
@@ -17,8 +17,15 @@ __all__ = ["LIKELY", "SURE", "Finder", "Sighting"]
 _PROPOSED = 0.06  # the height of a hill from which it is worth checking
 _MAX_NEW = 24  # proposals that are checked in one call, beside the expected heads
 _MOVED = 0.3  # a box that the checker moves by this share of its size is checked again
+_EVEN = 1.0  # a hill of this height leaves the checker's score as it is
+_WEIGHT = 2.5  # the power by which a lower hill raises the odds against a head
+_LONGEST = 1.4  # a head's longer side, in its shorter
+_SAME_PROPOSAL = 0.35
 _SAME = 0.5  # two boxes whose centres lie within this share of their size show one head
 _OWN_LOOK = (96, 96)  # at which a user's model sees an expected head, three heads wide
+_NONE = np.zeros((0, 4))
+
+_Look = tuple[Window, Logits]
 
 
 class Sighting(NamedTuple):
@@ -56,44 +63,58 @@ class Finder:
         """
         overview = whole(bgr.shape)
         logits = look_through(overview, bgr, roll, settings)
-        proposals = [heads_in(overview, logits, _PROPOSED)]
+        looks = [(overview, logits)]
         effort = settings.people.effort if settings.people.weight else 0
         for tile in self._rover.next_tiles(camera.resized(bgr.shape), motion, effort):
-            proposals.append(heads_in(tile, look_through(tile, bgr, roll, settings), _PROPOSED))
+            looks.append((tile, look_through(tile, bgr, roll, settings)))
         expected = _in_view(np.reshape(expected, (-1, 4)), bgr.shape)
         confirmed = _unchecked if settings.learned.model else _checked
-        heads = confirmed(bgr, roll, expected, np.vstack(proposals), settings)
-        return Sighting(heads=heads, gaze=logits.gaze_map(), objects=probability(logits.objects))
+        return Sighting(
+            heads=confirmed(bgr, roll, expected, looks, settings),
+            gaze=logits.gaze_map(),
+            objects=probability(logits.objects),
+        )
 
 
 def _checked(
-    bgr: np.ndarray, roll: float, expected: np.ndarray, proposals: np.ndarray, settings: Settings
+    bgr: np.ndarray, roll: float, expected: np.ndarray, looks: list[_Look], settings: Settings
 ) -> np.ndarray:
     """Check the expected heads, and then the best proposals that those do not explain."""
     known = _settled(bgr, expected, roll, settings.threads)
-    proposals = _distinct(proposals)
-    unexplained = proposals[~_same(proposals, known[known[:, 4] >= SURE]).any(1)]
-    new = _settled(bgr, unexplained[:_MAX_NEW], roll, settings.threads)
-    return _distinct(np.vstack([known, new]))
+    believed = known[known[:, 4] >= SURE]
+    proposals = np.vstack([heads_in(*look, _PROPOSED, believed) for look in looks])
+    proposals = _distinct(_head_shaped(proposals), within=_SAME_PROPOSAL)[:_MAX_NEW]
+    new = _settled(bgr, proposals, roll, settings.threads)
+    # Both networks must believe in a new head, or one of them be very sure of it.
+    doubt = (1 / new[:, 4] - 1) * (_EVEN / proposals[:, 4]) ** _WEIGHT
+    new[:, 4] = 1 / (1 + doubt)
+    heads = np.vstack([known, new])
+    return _distinct(heads[heads[:, 4] >= LIKELY])
+
+
+def _head_shaped(boxes: np.ndarray) -> np.ndarray:
+    """Shorten each box that is too long for one head, as that of a row of them is."""
+    sizes = np.minimum(boxes[:, 2:4], _LONGEST * boxes[:, 2:4].min(1, keepdims=True))
+    return np.column_stack([boxes[:, :2] + (boxes[:, 2:4] - sizes) / 2, sizes, boxes[:, 4]])
 
 
 def _settled(bgr: np.ndarray, boxes: np.ndarray, roll: float, threads: int) -> np.ndarray:
-    """Return the likely heads at these boxes. The checker judges best what is in its middle."""
+    """Check each box, and again if it moves far, since the checker judges its middle best."""
     heads = check(bgr, boxes, roll, threads)
     moved = np.abs(heads[:, :4] - boxes[:, :4]).max(1) > _MOVED * size_of(boxes)
     again = moved & (heads[:, 4] >= LIKELY)
     heads[again] = check(bgr, heads[again], roll, threads)
-    return heads[heads[:, 4] >= LIKELY]
+    return heads
 
 
 def _unchecked(
-    bgr: np.ndarray, roll: float, expected: np.ndarray, proposals: np.ndarray, settings: Settings
+    bgr: np.ndarray, roll: float, expected: np.ndarray, looks: list[_Look], settings: Settings
 ) -> np.ndarray:
-    """Take the model at its word, and run it around each expected head that it did not propose."""
-    found = [proposals[proposals[:, 4] >= LIKELY]]
-    for box in expected[~_same(expected, found[0]).any(1)]:
+    """Take a user's model at its word, and run it around each expected head that it missed."""
+    found = [heads_in(*look, LIKELY, _NONE) for look in looks]
+    for box in expected[~_same(expected, np.vstack(found)).any(1)]:
         window = _around(box, bgr.shape)
-        heads = heads_in(window, look_through(window, bgr, roll, settings), LIKELY)
+        heads = heads_in(window, look_through(window, bgr, roll, settings), LIKELY, _NONE)
         found.append(heads[_same(heads, box[None], within=1)[:, 0]])
     heads = _distinct(np.vstack(found))
     return np.column_stack([heads, np.full(len(heads), np.nan)])
@@ -119,10 +140,10 @@ def _same(first: np.ndarray, second: np.ndarray, within: float = _SAME) -> np.nd
     return (offsets**2).sum(2) < within**2
 
 
-def _distinct(heads: np.ndarray) -> np.ndarray:
+def _distinct(heads: np.ndarray, within: float = _SAME) -> np.ndarray:
     """Keep the best of the rows that show one head, and sort them by falling score."""
     heads = heads[np.argsort(-heads[:, 4], kind="stable")]
-    same = _same(heads, heads)
+    same = _same(heads, heads, within)
     kept = np.zeros(len(heads), bool)
     for index in range(len(heads)):
         kept[index] = not (same[index] & kept).any()

@@ -11,6 +11,8 @@ from saliency_ros.maps import network
 from saliency_ros.maps.heads import find_heads
 from saliency_ros.parameters.settings import Settings
 
+_WIPED = 1.15  # of a head's size, which takes in the foot of its hill
+_NO_HEAD = -20.0  # a logit
 _CLOCKWISE = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
@@ -45,10 +47,20 @@ def look_through(
     return network.Logits(*(np.ascontiguousarray(np.rot90(grid, turns)) for grid in logits))
 
 
-def heads_in(window: Window, logits: network.Logits, least: float) -> np.ndarray:
-    """Return left, top, width and height in the frame's pixels, and a score of `least` or more."""
-    heads = find_heads(logits, least)
-    rows, columns = logits.heads.shape
-    heads[:, :4] *= (window.width / columns, window.height / rows) * 2
-    heads[:, :2] += window.left, window.top
+def heads_in(window: Window, logits: network.Logits, least: float, known: np.ndarray) -> np.ndarray:
+    """Return left, top, width and height in the frame's pixels, and a score of `least` or more.
+
+    The `known` boxes are wiped out first. That bares a neighbour whose hill has run into theirs.
+    """
+    hills = logits.heads.copy()
+    cell = np.array([window.width, window.height]) / hills.shape[::-1]
+    corner = (window.left, window.top)
+    centres = (known[:, :2] + known[:, 2:4] / 2 - corner) / cell - 0.5
+    for centre, size in zip(
+        centres.tolist(), (_WIPED * known[:, 2:4] / cell).tolist(), strict=True
+    ):
+        cv2.ellipse(hills, (centre, size, 0), (_NO_HEAD,), cv2.FILLED)
+    heads = find_heads(hills, least)
+    heads[:, :4] *= np.tile(cell, 2)
+    heads[:, :2] += corner
     return heads

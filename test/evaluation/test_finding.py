@@ -27,11 +27,13 @@ def test_the_area_under_the_roc_counts_ties_half():
 
 
 def test_facing_is_read_where_the_table_has_it(tmp_path):
-    table = tmp_path / "heads.csv"
-    table.write_text("Image;x;Facing\na;1;front\na;2;side\na;3;\n")
-    np.testing.assert_equal(finding.read_fronts(table), {"a": [1, 0, np.nan]})
-    table.write_text("image,x\na,1\n")
-    np.testing.assert_equal(finding.read_fronts(table), {"a": [np.nan]})
+    (tmp_path / "images").mkdir()
+    photo = tmp_path / "images/a.png"
+    cv2.imwrite(str(photo), np.zeros((50, 50, 3), np.uint8))
+    rows = ["a;1;1;9;9;Front", "a;900;1;9;9;front", "a;2;1;9;9;side", "a;3;1;9;9;"]
+    for last, fronts in (("Facing", [1, -1, 0]), ("note", [0, 0, 0])):
+        (tmp_path / "heads.csv").write_text("\n".join([f"image;x;y;width;height;{last}", *rows]))
+        assert Dataset(tmp_path).heads_with_facing(photo)[:, 4].tolist() == fronts
 
 
 def test_groups_are_scored_apart_and_only_on_held_out_faces(tmp_path):
@@ -54,8 +56,7 @@ def test_groups_are_scored_apart_and_only_on_held_out_faces(tmp_path):
 
 def test_held_out_crowds_are_found(data):
     crowd = Dataset(data / "crowd", held_out=True)
-    fronts = finding.read_fronts(data / "crowd/heads.csv")
-    photos = ((cv2.imread(str(p)), crowd.heads(p), fronts[p.name]) for p in crowd.images)
+    photos = ((cv2.imread(str(p)), crowd.heads_with_facing(p)) for p in crowd.images)
     figures = finding.score_crowds(photos, Settings())
     assert figures["found, 16 to 24 px"] >= 0.75
     assert figures["found, 24 to 40 px"] >= 0.9

@@ -18,7 +18,7 @@ def test_hills_become_boxes_and_touching_ones_part():
     heads = [(20, 30, 12), (31, 30, 12), (60, 10, 5)]
     hills = np.max([0.5 ** ((np.hypot(x - u, y - v) / s / 0.375) ** 3) for u, v, s in heads], 0)
     logits = np.log((hills + 1e-4) / (1.02 - hills)).astype(np.float32)
-    boxes = find_heads(network.Logits(logits, logits, logits))
+    boxes = find_heads(logits)
     expected = [(u - s / 2, v - s / 2, s, s, 1) for u, v, s in heads]
     np.testing.assert_allclose(boxes[boxes[:, 0].argsort()], expected, atol=0.7)
 

@@ -105,7 +105,9 @@ def test_an_expected_head_is_checked_however_small_and_a_gone_one_is_not_found(
     frame, places = far_room
     expected = np.c_[np.vstack([places, (300, 300)]) - (6, 14), np.full((3, 2), 22)]
     model = own_model if own else ""
-    assert are_at(sight(frame, expected=expected, people__effort=0, learned__model=model), places, 6)
+    assert are_at(
+        sight(frame, expected=expected, people__effort=0, learned__model=model), places, 6
+    )
 
 
 def test_a_face_that_fills_the_frame_is_one_head(room):
@@ -124,7 +126,9 @@ def test_a_projectors_dots_hide_nobody(room):
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (480, 640), (2160, 3840)])
 def test_a_blank_frame_of_any_size_holds_nobody(shape):
-    odd = np.array([(0, 0, 0, 0), (np.nan, 0, 5, 5), (-1e9, 0, 5, 5), (0, 0, 1e6, 1e6), (0, 0, 1, 1)])
+    odd = np.array(
+        [(0, 0, 0, 0), (np.nan, 0, 5, 5), (-1e9, 0, 5, 5), (0, 0, 1e6, 1e6), (0, 0, 1, 1)]
+    )
     assert not len(sight(np.full((*shape, 3), 90, np.uint8), calls=2, expected=odd).heads)
 
 

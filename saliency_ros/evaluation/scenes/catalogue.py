@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
+from saliency_ros.evaluation import finding
 from saliency_ros.evaluation.scenes import engagement, searching, slow_cameras, steering
 from saliency_ros.evaluation.visit import Mount, Stage
 
 SCENES: dict[str, Callable[[Stage], dict[str, float]]] = {
+    "far_and_near": finding.far_and_near,
+    "phantoms": finding.phantoms,
     "visitor": engagement.visitor,
     "visitor_fixed": partial(engagement.visitor, mount=Mount.FIXED),
     "equals": engagement.equals,
