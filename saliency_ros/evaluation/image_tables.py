@@ -8,9 +8,9 @@ from unicodedata import normalize
 import numpy as np
 
 from saliency_ros.base.errors import InputError
-from saliency_ros.evaluation.columns import are_fractions, by_image, has_column, read_rows
+from saliency_ros.evaluation.columns import are_fractions, by_image, read_rows
 
-_FRONT = {"front": 1, "": 0}
+_FRONT = {"front": 1, "side": -1, "away": -1}
 
 
 class ImageTable:
@@ -115,18 +115,17 @@ def read_fixations(path: Path, images: Sequence[Path]) -> ImageTable | None:
 def read_heads(path: Path, images: Sequence[Path]) -> ImageTable | None:
     """Read the columns image, x, y, width, height. A row without a box is an image without one.
 
-    A fifth number says what an optional column `facing` does: 1 for `front`, -1 for any other
-    word, and 0 for none.
+    A fifth number says what an optional column `facing` does: 1 for `front`, -1 for `side`
+    or `away`, and otherwise 0.
     """
     if not path.is_file():
         return None
     columns = ("x", "y", "width", "height")
-    view = "facing" if has_column(path, "facing") else ""
     named = read_rows(path, columns, "image", gaps=True)
-    viewed = read_rows(path, columns, view, gaps=True)
+    viewed = read_rows(path, columns, "facing", optional="facing", gaps=True)
     found = defaultdict(list)
     for (name, box), (facing, _) in zip(named, viewed, strict=True):
-        found[name].append([*box, _FRONT.get(facing.lower(), -1)])
+        found[name].append([*box, _FRONT.get(facing.lower(), 0)])
     rows = {name: np.array(values) for name, values in found.items()}
     if flat := [name for name, boxes in rows.items() if (boxes[:, 2:4] <= 0).any()]:
         raise InputError(f"{path}: a box in {flat[0]} has no width or no height")

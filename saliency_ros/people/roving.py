@@ -39,8 +39,8 @@ class Rover:
             self._tiles = tiles
             self._waited = 1 + _nearness_to_centre(tiles, camera.shape)
             self._credit = 0.0
-        usual = max(len(tiles_for(camera.shape, _zoom(camera, effort=1))) / _SWEEP, 1)
-        self._credit += min(effort * usual, len(tiles))
+        size = math.prod(tiles[0].seen_at)
+        self._credit += min(effort * _usual_pixels(camera) / size, len(tiles))
         count = int(self._credit)
         self._credit -= count
         stirring = np.array([_motion_in(tile, motion, camera.shape) for tile in tiles])
@@ -48,6 +48,12 @@ class Rover:
         self._waited[chosen] = 0
         self._waited += 1
         return [tiles[index] for index in chosen]
+
+
+def _usual_pixels(camera: Camera) -> float:
+    """Return what one call may spend at an effort of 1."""
+    tiles = tiles_for(camera.shape, _zoom(camera, effort=1))
+    return max(len(tiles) / _SWEEP, 1) * math.prod(tiles[0].seen_at) if tiles else PIXELS
 
 
 def _zoom(camera: Camera, effort: float) -> float:

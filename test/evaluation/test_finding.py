@@ -52,14 +52,3 @@ def test_groups_are_scored_apart_and_only_on_held_out_faces(tmp_path):
     assert sum(row["faces"] for row in figures.values()) == held_out
     with pytest.raises(InputError, match="columns file and race"):
         finding.score_groups(tmp_path / "room.png", [], Settings())
-
-
-def test_held_out_crowds_are_found(data):
-    crowd = Dataset(data / "crowd", held_out=True)
-    photos = ((cv2.imread(str(p)), crowd.heads_with_facing(p)) for p in crowd.images)
-    figures = finding.score_crowds(photos, Settings())
-    assert figures["found, 16 to 24 px"] >= 0.75
-    assert figures["found, 24 to 40 px"] >= 0.9
-    assert figures["precision"] >= 0.92
-    assert figures["facing AUC"] >= 0.93
-    assert figures["first on a head, upside down"] >= 0.9

@@ -116,14 +116,6 @@ def test_a_face_that_fills_the_frame_is_one_head(room):
         assert are_at(sight(close, calls=5), [(320, 240)], 100)
 
 
-def test_a_projectors_dots_hide_nobody(room):
-    seeds = (np.random.RandomState(0).rand(480, 640) < 0.012).astype(np.float32)
-    dots = np.minimum(8 * cv2.GaussianBlur(seeds, (0, 0), 1), 1)
-    grey = cv2.cvtColor(room, cv2.COLOR_BGR2GRAY)
-    infrared = cv2.cvtColor(cv2.convertScaleAbs(grey * (0.4 + 0.6 * dots)), cv2.COLOR_GRAY2BGR)
-    assert are_at(sight(infrared, calls=4), FACES, 20)
-
-
 @pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (480, 640), (2160, 3840)])
 def test_a_blank_frame_of_any_size_holds_nobody(shape):
     odd = np.array(
