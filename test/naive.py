@@ -142,6 +142,9 @@ def object_depth(inverse, pixel, radius):
     for reach in sorted({min(reach, widest) for reach in (1, 2, 4, 8, 16)}):
         if len(seen) < 3:
             steps = range(-reach, reach + 1, -(-reach // 5))
-            disc = [padded[y + i, x + j] for i in steps for j in steps if i * i + j * j <= reach**2]
-            seen = sorted((value for value in disc if value > 0), reverse=True)
+            disc = [(i, j) for i in steps for j in steps if i * i + j * j <= reach**2]
+            read = [(i, j) for i, j in disc if padded[y + i, x + j] > 0]
+            seen = sorted((padded[y + i, x + j] for i, j in read), reverse=True)
+            if read and reach > max(radius / 2, 1) and np.hypot(*np.mean(read, 0)) > reach / 2:
+                seen = []
     return seen[int(0.35 * len(seen))] if seen else 0

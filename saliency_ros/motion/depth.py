@@ -48,6 +48,7 @@ def _object_depths(
         while count < 3 and reach < widest:
             reach = min(max(2 * reach, 1), widest)
             step, count = (reach + 4) // 5, 0
+            total_across = total_down = 0
             for down in range(-reach, reach + 1, step):
                 for across in range(-reach, reach + 1, step):
                     x, y = int(pixels[i, 0] + 0.5) + across, int(pixels[i, 1] + 0.5) + down
@@ -57,4 +58,10 @@ def _object_depths(
                         while at and seen[at - 1] < inverse[y, x]:  # nearest first
                             seen[at], at = seen[at - 1], at - 1
                         seen[at] = inverse[y, x]
+                        total_across += across
+                        total_down += down
+            # Far readings that all lie to one side are the wall's, beside a point off centre.
+            lopsided = 4 * (total_across**2 + total_down**2) > (count * reach) ** 2
+            if lopsided and reach > max(radii[i] / 2, 1):
+                count = 0
         found[i] = seen[int(_FRONT * count)] if count else 0.0
