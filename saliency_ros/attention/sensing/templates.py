@@ -53,12 +53,15 @@ def match(bgr: np.ndarray, camera: Camera, template: np.ndarray, box: Box) -> Ma
 def find_again(scene: Scene, track: Track, last: Scene, before: Track) -> Match | None:
     """Look for a target that was `before` in the `last` scene, unless it is too plain to find.
 
-    A head is compared with the network's last sight of it, so that it cannot slide off.
+    A head is compared with the network's last sight of it, so that it cannot slide off. A thing
+    that is known to move is left to the flow, since its outline holds too much of the room.
     """
     view = scene.view
     if track.source is Source.HEAD:
         assert track.last.template is not None
         return match(scene.bgr, view.camera, track.last.template, track.box(view))
+    if track.restless(scene.now):
+        return None
     template = template_of(last.sight.bgr, _outline(before, last))
     if cv2.meanStdDev(template)[1].item() < _PLAIN:
         return None

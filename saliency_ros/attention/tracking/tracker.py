@@ -17,6 +17,7 @@ _MAX_TRACKS = 512
 _DRIFT = 0.08  # of the camera's turn, which its estimate may be off by
 _MAX_DRIFT = 0.2  # radians
 _BELIEF = 20.0  # seconds for which doubtful heads keep up one that was believed
+_MATCHED = 0.6  # of another thing's strength
 _WALKING = 1.5  # head sizes a second
 # Seconds for which a thing is kept while it is looked for in vain, and while it is out of view.
 _THING_MISSED, _THING_AWAY = 1.0, 12.0
@@ -174,12 +175,15 @@ class Tracker:
     def _passing(self, tracks: list[Track], inside: np.ndarray) -> set[int]:
         """Return the ids of things that share a region, while one passes another that stands still.
 
-        Such a region's centre is that of neither, so each goes on as it was predicted.
+        Such a region's centre is that of neither, so each goes on as it was predicted. A much
+        weaker thing hardly moves the centre, and is simply covered.
         """
         ids: set[int] = set()
         for column in inside.T[inside.sum(0) > 1]:
             sharing = [tracks[n] for n in np.flatnonzero(column)]
             sharing = [track for track in sharing if track.confirmed and not track.lost]
+            strongest = max((track.last.score for track in sharing), default=0.0)
+            sharing = [track for track in sharing if track.last.score >= _MATCHED * strongest]
             if len({track.restless(self._now) for track in sharing}) > 1:
                 ids.update(track.id for track in sharing)
         return ids
