@@ -22,7 +22,7 @@ from saliency_ros.attention.sensing.ranges import ranges_of
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.sensing.senses import Senses
 from saliency_ros.attention.sensing.steering import Steerer
-from saliency_ros.attention.sensing.templates import ALIKE, GONE, find_again
+from saliency_ros.attention.sensing.templates import check_thing, find_head
 from saliency_ros.attention.sensing.things import report_regions
 from saliency_ros.attention.targets import fixation_of
 from saliency_ros.attention.tracking.tracker import Ids, Tracker
@@ -118,12 +118,16 @@ class Pipeline:
         before = self._tracker.get(attended)
         self._tracker.predict(scene.now, scene.movement)
         track = self._tracker.get(attended)
-        if not (last and before and track and track.in_sight and track.source >= Source.HEAD):
+        if not (last and before and track and track.in_sight) or scene.movement.seconds >= _SLOW:
             return attended is None
-        found = find_again(scene, track, last, before) if scene.movement.seconds < _SLOW else None
-        if found and found.likeness >= ALIKE:
-            self._tracker.pin(track.id, found.ray, scene.movement.seconds, scene.view)
-        return bool(found and found.likeness < GONE and track.source is Source.REGION)
+        ray, gone = None, False
+        if track.source is Source.HEAD:
+            ray = find_head(scene, track)
+        elif track.source is Source.REGION and not track.restless(scene.now):
+            ray, gone = check_thing(scene, track, last, before)
+        if ray is not None:
+            self._tracker.pin(track.id, ray, scene.movement.seconds, scene.view)
+        return gone
 
     def _steer(self, frame: Frame, scene: Scene, steering: Iterable[Steering]) -> None:
         """Take what other nodes have sent. The frame's notes name what is refused."""

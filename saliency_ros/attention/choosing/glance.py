@@ -80,7 +80,7 @@ class GlancePolicy:
 
 
 def _deserves_a_glance(bystander: Candidate, situation: Situation) -> bool:
-    """Anyone does, unless the head may be a flicker. A box does not if a bias all but forbids it."""
+    """A head does not while it may be a flicker, nor a box that a bias all but forbids."""
     if bystander.track.person:
         return bystander.track.confirmed
     return situation.turn(bystander) >= SHORTEST

@@ -10,7 +10,7 @@ _SMOOTHING = 0.6  # seconds
 _SPEECH = 0.5  # the smoothed movement that scores 1
 _EVERY = 0.09  # seconds between two measurements, each on a pair of frames that follow one another
 _SMALLEST = 24  # pixels of a head in which a mouth can be seen
-_WALKING = 1.5  # head sizes a second
+_WALKING = 1.2  # head sizes a second
 _TURNED_AWAY = 0.1  # facing
 
 
@@ -29,7 +29,11 @@ def _read(head: Track, moment: Moment, last: Reading) -> Reading:
     if not scene.steady:  # blur would pass for speech
         return Reading(last.score, _Memo(None, scene.now - _EVERY))
     box = head.box(scene.view)
-    if max(box.width, box.height) < _SMALLEST or head.last.facing < _TURNED_AWAY or head.pace > _WALKING:
+    if (
+        max(box.width, box.height) < _SMALLEST
+        or head.last.facing < _TURNED_AWAY
+        or head.pace > _WALKING
+    ):
         return Reading(smoothed(last.score, 0, waited, _SMOOTHING), _Memo(None, scene.now))
     patch = crop(scene.bgr, box.rectangle, scene.roll, memo.patch)
     if memo.patch is None or patch.side != memo.patch.side:

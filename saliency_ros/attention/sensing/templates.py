@@ -1,17 +1,17 @@
 """Finding a target again by its pixels, on every frame and more finely than any source does."""
 
+import math
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from saliency_ros.attention.sensing.observations import Source
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Box, Track
 from saliency_ros.geometry.camera import Camera
 
-ALIKE = 0.6  # correlation from which a place looks like the template
-GONE = 0.3  # and below which nothing nearby resembles it
+_SAME, _ALIKE, _GONE = 0.93, 0.6, 0.3  # correlations
+_SHIFT = 0.4  # cells; a smaller shift of a thing is noise
 _SIDE = 14  # pixels to which a target is reduced
 _REACH = 9  # of those pixels that are searched each way
 _OUTLINE = 1.4  # a thing's template is this much wider than the thing, to hold its outline
@@ -25,6 +25,13 @@ class Match(NamedTuple):
 
     ray: np.ndarray
     likeness: float
+
+
+class Check(NamedTuple):
+    """What has become of a still thing."""
+
+    shifted_to: np.ndarray | None = None
+    gone: bool = False
 
 
 def template_of(bgr: np.ndarray, box: Box, border: int = 0) -> np.ndarray:
@@ -50,22 +57,25 @@ def match(bgr: np.ndarray, camera: Camera, template: np.ndarray, box: Box) -> Ma
     return Match(camera.rays(np.array((u, v)))[0], likeness.item(row, column))
 
 
-def find_again(scene: Scene, track: Track, last: Scene, before: Track) -> Match | None:
-    """Look for a target that was `before` in the `last` scene, unless it is too plain to find.
+def find_head(scene: Scene, head: Track) -> np.ndarray | None:
+    """Return the ray on which a head looks as the network last saw it, if there is one nearby."""
+    assert head.last.template is not None
+    found = match(scene.bgr, scene.view.camera, head.last.template, head.box(scene.view))
+    return found.ray if found.likeness >= _ALIKE else None
 
-    A head is compared with the network's last sight of it, so that it cannot slide off. A thing
-    that is known to move is left to the flow, since its outline holds too much of the room.
+
+def check_thing(scene: Scene, thing: Track, last: Scene, before: Track) -> Check:
+    """Compare a still thing with how it looked `before`, in the `last` scene.
+
+    Its outline holds much of the room, so it counts as shifted only on a nearly perfect match.
     """
-    view = scene.view
-    if track.source is Source.HEAD:
-        assert track.last.template is not None
-        return match(scene.bgr, view.camera, track.last.template, track.box(view))
-    if track.restless(scene.now):
-        return None
     template = template_of(last.sight.bgr, _outline(before, last))
     if cv2.meanStdDev(template)[1].item() < _PLAIN:
-        return None
-    return match(scene.sight.bgr, view.small, template, _outline(track, scene))
+        return Check()
+    found = match(scene.sight.bgr, scene.view.small, template, _outline(thing, scene))
+    if found.likeness >= _SAME and math.dist(found.ray, thing.ray) > _SHIFT * scene.view.cell:
+        return Check(shifted_to=found.ray)
+    return Check(gone=found.likeness < _GONE)
 
 
 def _outline(track: Track, scene: Scene) -> Box:

@@ -15,6 +15,7 @@ from saliency_ros.people.finder import SURE
 
 COASTING = 1.5  # seconds for which a thing out of sight is taken to keep its velocity
 _TIE = 0.15  # of cost, within which two lost tracks fit an observation equally well
+_STANDING = 0.7  # head sizes a second
 _STRANGER = 0.5  # the cost of a track that does not lie in the observation
 
 
@@ -70,7 +71,11 @@ def associate(
     costs = np.minimum(distance_cost, 1) + size_cost / 2 + np.minimum(colour_cost, 2)
     costs += _STRANGER * ~inside
     costs += np.array([[_precedence(track, report.source, attended)] for track in tracks]) * inside
-    if report.source is Source.HEAD:  # doubtful heads come second
+    if report.source is Source.HEAD:
+        # A head that turns changes its look, but one that stood still cannot have been replaced.
+        standing = np.array([[not track.missed and track.pace < _STANDING] for track in tracks])
+        alike |= standing & (distance_cost < 0.3) & (size_cost < 1)
+        # Doubtful heads come second.
         costs += 10 * np.array([observation.score < SURE for observation in report.observations])
     else:
         # Outlines change from frame to frame, so lying inside is enough, unless a still thing has
@@ -127,7 +132,7 @@ def _colour_cost(tracks: Sequence[Track], report: Report, limits: Limits) -> np.
 def _precedence(track: Track, source: Source, attended: int | None) -> float:
     """Return the cost that settles which of several tracks in one observation it continues."""
     if source is Source.HEAD:
-        return 0.0
+        return 0.5 if track.missed else 0.0
     if track.source is Source.HEAD:  # a box around a person is about the head in it
         return -5.0
     return -3.0 if track.id == attended else float(not track.confirmed)

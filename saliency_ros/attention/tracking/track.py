@@ -80,7 +80,8 @@ class Track(NamedTuple):
     @property
     def lost(self) -> bool:
         """Whether it was looked for and is not there."""
-        return self.missed > (_GRACE if self.source is Source.HEAD and self.confirmed else 0)
+        excused = self.source is Source.HEAD and self.seen > self.born
+        return self.missed > (_GRACE if excused else 0)
 
     @property
     def in_sight(self) -> bool:
