@@ -10,6 +10,7 @@ from head_rig import TICK, Rig, ray, watched
 from saliency_ros.geometry.rotations import head_rotation
 from saliency_ros.head.gaze import Gaze
 from saliency_ros.head.linkage import roll_matrix
+from saliency_ros.head.trajectory import Cancel
 from saliency_ros.parameters.definitions import updated
 from saliency_ros.parameters.files import read_parameters
 from saliency_ros.parameters.gaze_settings import GazeSettings
@@ -45,6 +46,19 @@ def test_disabling_stops_a_move(command, servo):
     rig.set(enabled=False)
     rig.step()
     assert rig.gaze.stopping and not rig.gaze.unstopped
+    assert overrun(rig) < 0.1
+
+
+def test_an_action_gets_few_goals_and_is_stopped_even_if_it_ignores_a_cancel():
+    rig = Rig(lambda time: (0.4 * time - 0.8, 0), {"command": "follow_joint_trajectory"}, (-0.8, 0))
+    rig.run(2)
+    assert np.diff([time for time, _ in rig.commands]).min() > 0.2
+    assert rig.neck.joints[0] == pytest.approx(0, abs=0.05)
+    rig.set(enabled=False)
+    assert isinstance(rig.step(), Cancel)
+    rig.deaf = True
+    rig.run(0.05)
+    rig.deaf = False
     assert overrun(rig) < 0.1
 
 

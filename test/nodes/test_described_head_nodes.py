@@ -1,6 +1,7 @@
 """The gaze node with a description, the action and NAOqi's message, as real processes."""
 
 import signal
+import sys
 
 import numpy as np
 import pytest
@@ -12,7 +13,9 @@ from sensor_msgs.msg import JointState, PointCloud2
 from std_msgs.msg import Float32MultiArray, Float64MultiArray, String
 from std_srvs.srv import SetBool
 
-from saliency_ros.nodes.ros.head_commands import read_trajectory
+from saliency_ros.base.errors import InputError
+from saliency_ros.nodes.ros.head_action import action_type
+from saliency_ros.nodes.ros.head_commands import message_type, read_trajectory
 from saliency_ros.nodes.ros.messages import point_message
 from saliency_ros.simulation import example_robot
 
@@ -125,6 +128,15 @@ def test_naoqi_gets_absolute_angles_at_a_share_of_its_speed(probe):
     assert (last.joint_names, last.relative) == (["tilt", "pan"], 0)
     assert last.joint_angles[0] < 0
     assert 1.4 < last.speed * 9.23 <= 1.5
+
+
+def test_a_command_whose_package_is_missing_is_refused_by_name(monkeypatch):
+    monkeypatch.setitem(sys.modules, "control_msgs.action", None)
+    monkeypatch.setitem(sys.modules, "naoqi_bridge_msgs.msg", None)
+    with pytest.raises(InputError, match="needs the package control_msgs"):
+        action_type()
+    with pytest.raises(InputError, match="needs the package naoqi_bridge_msgs"):
+        message_type("naoqi")
 
 
 def test_the_reach_comes_from_tf_static_and_the_targets_frame_and_ends_when_disabled(probe):

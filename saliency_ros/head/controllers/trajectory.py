@@ -29,9 +29,9 @@ class TrajectoryController(Controller):
         self._offered: Trajectory | None = None  # the plan of which the last proposal is the end
 
     def _proposals(self, now: float, head: Reading) -> Iterator[Trajectory]:
-        if self.goal and not head.doubt:
+        if self.goal and not head.doubt and now >= self.busy_until:
             left_behind = self._limiter.has_left_behind(now, head)
-            if self._unplanned or (left_behind and now >= self.busy_until):
+            if self._unplanned or left_behind:
                 yield from self._moves(now, head, left_behind)
                 self.stop(now, head)  # The limiter has refused them all.
         if self._stop and self._stop.is_due(now, head, self._end):

@@ -4,6 +4,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+import numpy as np
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 from rclpy.node import Node
@@ -63,6 +64,8 @@ class CommandAction:
                 handle.cancel_goal_async()
         else:
             self._sent += 1
+            if len(command.times) == 1:  # Stretch's driver refuses a goal of one point.
+                command = Trajectory(command.times + np.array([0, 0.1]), command.positions[[0, 0]])
             goal = self._type.Goal(trajectory=trajectory_message(command, list(chain.commanded)))
             answer = self._client.send_goal_async(goal)
             answer.add_done_callback(partial(self._on_answer, self._sent))
