@@ -19,7 +19,7 @@ from saliency_ros.head.supervisor import TRIAL, UNREADY, Facts, Mode, next_mode
 from saliency_ros.head.target import Target
 from saliency_ros.parameters.gaze_settings import GazeSettings
 
-_TRIAL_TURN = 0.15  # radians of yaw and of pitch
+_TRIAL_TURN = 0.2  # radians of yaw and of pitch
 _NOTED = 2.0  # seconds for which a refused fixation is reported
 
 

@@ -20,7 +20,7 @@ from saliency_ros.parameters.gaze_settings import GazeSettings
 _EVIDENT = 0.008  # radians off a straight path, well above the noise of a fixation
 _SUSPECT = 0.3  # of the other explanation's residual
 _STANDS = 0.2  # the same, for a target that is taken to stand
-_GUILTY = 0.5  # the same, in a trial
+_GUILTY = 0.6  # the same, in a trial
 _UNMOVED = 0.1  # of the movement that a live picture would show
 _TRAVEL = 0.03  # radians of the head's movement that must show in a live picture
 _CLEARED = 30.0  # seconds for which a mounting that a move has ruled out is not suspected

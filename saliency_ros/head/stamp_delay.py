@@ -21,7 +21,9 @@ _BETTER = 0.4  # of the present delay's residual
 _SMOOTH = 6  # terms of a curve that takes in a second of any sway that the head follows
 _LEARNING = 0.02  # the weight of each fixation in the running roughness
 _ROUGHEST = 0.01  # radians, so that one jump of a target does not count for long
+_POLISHED = 0.0005  # radians of roughness that any path may keep
 _ROUGHER = 1.5  # times the best delay's roughness, at which the present one is given up
+_FLUKES = 12  # fixations that a delay may smooth by chance
 _FEWEST = 4  # sightings
 
 
@@ -32,6 +34,7 @@ class StampDelay:
         self.index = 0
         self._onset = -math.inf
         self._roughness = np.zeros(len(DELAYS))
+        self._judged = 0  # the fixations that have gone into the roughness
 
     @property
     def seconds(self) -> float:
@@ -63,13 +66,20 @@ class StampDelay:
 
     def _measure_jolts(self, seen: Sightings) -> None:
         """A target moves more smoothly than a head that pursues it, which shows over seconds."""
-        if len(seen) < 2 * _SMOOTH or seen.turn < _TRAVEL:
+        if len(seen) < _SMOOTH + 3 or np.ptp(seen.stamps) < 0.8 or seen.turn < _TRAVEL:
             return
         paths = seen.paths()
         curves = np.linalg.qr(np.vander(seen.stamps - seen.stamps.mean(), _SMOOTH))[0]
-        roughness = ((paths - curves @ (curves.T @ paths)) ** 2).sum(-1).mean(-1)
+        residuals = paths - curves @ (curves.T @ paths)
+        roughness = (residuals**2).sum(-1).mean(-1)
+        # The best delay must leave only noise, of which neighbours differ by twice its variance.
+        jitter = (np.diff(residuals[roughness.argmin()], axis=0) ** 2).sum(-1).mean()
+        if roughness.min() > jitter + _POLISHED**2:
+            return
         self._roughness += _LEARNING * (np.minimum(roughness, _ROUGHEST**2) - self._roughness)
-        if self._roughness[self.index] > _ROUGHER * self._roughness.min() + 1e-7:
+        self._judged += 1
+        rougher = self._roughness[self.index] > _ROUGHER * self._roughness.min() + 1e-7
+        if rougher and self._judged > _FLUKES:
             self.index = int(self._roughness.argmin())
 
     def _adopt(self, residuals: np.ndarray) -> None:

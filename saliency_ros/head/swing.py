@@ -21,14 +21,14 @@ class Swing:
     """Joins the movements of all targets into one path of (yaw, pitch), without the shifts."""
 
     def __init__(self) -> None:
-        self._stamps = np.zeros(0)
-        self._path = np.zeros((0, 2))
+        self._stamps: np.ndarray = np.zeros(0)
+        self._path: np.ndarray = np.zeros((0, 2))
         self._number = -1  # of the target that the path ends with
 
     def extend(self, number: int, stamps: np.ndarray, path: np.ndarray) -> None:
         """Take the recent path of the target with this number. Ours then ends at zero."""
         kept = (self._stamps < stamps[0]) & (self._stamps > stamps[-1] - _MEMORY)
-        seam = np.zeros(2)
+        seam: np.ndarray = np.zeros(2)
         if number == self._number:
             seam = interpolated(stamps[0], self._stamps, self._path)
         elif kept.any():

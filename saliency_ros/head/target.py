@@ -45,7 +45,7 @@ class Target:
     def __init__(self) -> None:
         self.sightings: Sightings | None = None
         self.number = 0  # counts the targets
-        self._origin = np.zeros(3)
+        self._origin: np.ndarray = np.zeros(3)
         self._shift = -math.inf
         self._delay = StampDelay()
         self._swing = Swing()
@@ -94,12 +94,16 @@ class Target:
         assert seen is not None
         path = seen.paths(self._delay.index)
         latest = path[-1]
-        rates = room = np.zeros(2)
+        rates: np.ndarray = np.zeros(2)
+        room: np.ndarray = np.zeros(2)
         if len(seen) >= 4 and not seen.unchanged:
+            times = seen.stamps - seen.stamps.mean()
             trend = line_fit(seen.stamps, path)[0]
-            line = path.mean(0) + np.outer(seen.stamps - seen.stamps.mean(), trend)
-            shaking = [shakes(residuals) for residuals in (path - line).T]
-            latest = np.where(shaking, line[-1], latest)
+            residuals = path - path.mean(0) - np.outer(times, trend)
+            shaking = [shakes(angles) for angles in residuals.T]
+            # A shake that is cut off mid-way seems to have a trend, but less than its own swing.
+            trend = trend * (np.abs(trend) * np.ptp(times) > np.ptp(residuals, axis=0))
+            latest = np.where(shaking, path.mean(0) + trend * times[-1], latest)
             rates = np.where(shaking, trend, _velocity(seen.stamps, path * np.logical_not(shaking)))
             braking = np.where(shaking, np.inf, stopping_distance(seen.stamps, path, rates))
             room = np.minimum(self._swing.room(rates), braking)

@@ -63,7 +63,7 @@ def cubic(
     start_velocity: np.ndarray,
     end: np.ndarray,
     end_velocity: np.ndarray,
-    duration: float,
+    duration: float | np.ndarray,
     share: float | np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the position and velocity at a share of a cubic Hermite spline. Arrays broadcast."""

@@ -19,13 +19,11 @@ class Op3Neck(Neck):
     _duration = 0.0
 
     def _started(self, trajectory: Trajectory) -> Trajectory:
-        start, velocity, acceleration = self.joints, 0 * self.joints, 0 * self.joints
-        if self._terms is not None:
-            time = self._progress(self.time - self._began)
-            start, velocity, acceleration = (
-                polynomial.polyval(time, polynomial.polyder(self._terms, order))
-                for order in range(3)
-            )
+        terms = self.joints[None] if self._terms is None else self._terms
+        time = self._progress(self.time - self._began)
+        start, velocity, acceleration = np.array(
+            [polynomial.polyval(time, polynomial.polyder(terms, order)) for order in range(3)]
+        )
         seconds = self._duration = max(1.0, np.abs(trajectory.goal - start).max() / _PACE)
         coasted = start + velocity * seconds + acceleration * seconds**2 / 2
         ends = np.array([[1, 1, 1], [3, 4, 5], [6, 12, 20]]) * seconds ** np.array([3.0, 4, 5])

@@ -38,7 +38,7 @@ class Controller(ABC):
         self.moving = False  # whether a command of ours may still be moving the head
         self._limiter = Limiter(chain.limits, settings.servo_lag)
         self._is_held = ~np.isin(np.arange(len(chain.commanded)), chain.moved)
-        self._held = np.full(len(chain.commanded), math.inf)
+        self._held: np.ndarray = np.full(len(chain.commanded), math.inf)
         self._unplanned = False  # whether the goal is new
         self._retries = 0
         self._stop: Stop | None = None
