@@ -28,6 +28,7 @@ from saliency_ros.parameters.definitions import definitions
 from saliency_ros.parameters.gaze_settings import GazeSettings
 from saliency_ros.parameters.methods import LIVE_METHODS
 from saliency_ros.parameters.settings import Settings
+from saliency_ros.simulation import example_robot
 
 _WITH_TF = ("-p", f"fixed_frame:='{FIXED_FRAME}'")
 
@@ -45,8 +46,7 @@ def steady(probe: Probe, frames: Frames, minutes: float) -> Iterator[Finding]:
         for _ in range(10):
             parts.append(player.play(looped(messages, minutes * 6)))
             memory.append(megabytes(node.process.pid))
-    latencies = [ms for part in parts for ms in part.latencies]
-    whole = Playback(sum(part.sent for part in parts), latencies)
+    whole = Playback.joined(parts)
     early, late, status = parts[1].latency(), parts[-1].latency(), probe.status["saliency"]
     yield answers(f"{whole.sent} frames at 30 Hz, {status['lgoh']} LGOH maps", whole, 0.99)
     for count in ("with_depth", "with_pose")[: 1 + bool(FIXED_FRAME)]:
@@ -169,25 +169,32 @@ def worker(probe: Probe, frames: Frames) -> Iterator[Finding]:
 
 
 def head(probe: Probe, _: Frames) -> Iterator[Finding]:
-    """Kill and restart the saliency and gaze nodes while the simulated head moves."""
-    limits, joints, commands = GazeSettings(), list[JointState](), list[JointTrajectory]()
+    """Kill and restart both nodes while they move a torso and neck, known from a description."""
+    joints: list[JointState] = []
+    commands: list[JointTrajectory] = []
     probe.listen(JointState, "joint_states", joints.append)
     probe.listen(JointTrajectory, "joint_trajectory", commands.append)
-    probe.spawn("sim_head", "-p", "max_speed:=20")  # so that only the gaze node limits the speed
-    nodes = {name: probe.start(name) for name in ("saliency", "gaze")}
+    # The simulated joints are fast, so that only the gaze node limits the speed.
+    probe.spawn("sim_head", "-p", "description:=example", "-p", "max_speed:=20")
+    arguments = {"saliency": (), "gaze": ("-p", f"joints:={example_robot.JOINTS}")}
+    nodes = {name: probe.start(name, *arguments[name]) for name in arguments}
     for name in ("saliency", "gaze", "saliency", "gaze"):
         for _phase in range(2):
-            seen = len(commands)
-            probe.until(lambda seen=seen: len(commands) > seen, 30, "a command")  # type: ignore[misc]
+            commands.clear()
+            probe.until(lambda: commands, 30, "a command")
             probe.wait(0.1)
         nodes[name].process.kill()
-        nodes[name] = probe.start(name)
+        nodes[name] = probe.start(name, *arguments[name])
         probe.wait(4)
     times = np.array([nanoseconds(message) for message in joints[::9]]) / 1e9
-    steps = np.diff([message.position for message in joints[::9]], axis=0)
-    fastest = (np.linalg.norm(steps, axis=1) / np.diff(times)).max()
-    figure = f"{fastest:.2f} rad/s of {limits.max_speed} allowed"
-    yield Finding("head's top speed over 4 restarts", figure, fastest <= 1.05 * limits.max_speed)
+    positions = np.array([message.position for message in joints[::9]])
+    fastest = (np.linalg.norm(np.diff(positions, axis=0), axis=1) / np.diff(times)).max()
+    allowed = GazeSettings().max_speed
+    figure = f"{fastest:.2f} rad/s of {allowed} allowed"
+    yield Finding("head's top speed over 4 restarts", figure, fastest <= 1.05 * allowed)
+    ranges = np.ptp(positions, axis=0)
+    figure = ", ".join(map("{} {:.2f} rad".format, joints[0].name, ranges))
+    yield Finding("each described joint's range", figure, bool(ranges.min() > 0.02))
 
 
 def _started(probe: Probe, *arguments: str) -> tuple[NodeProcess, Player]:

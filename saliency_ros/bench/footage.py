@@ -19,7 +19,7 @@ _FRAMES = 100
 
 
 def footage(path: Path | None) -> Frames:
-    """Return 640×480 frames that run forwards and back, so that they can loop without a cut."""
+    """Return 640×480 frames that can loop."""
     if path:
         # The nodes' tests import this module in workspaces that lack the readers' libraries.
         from saliency_ros.recordings.sources import open_source
@@ -33,4 +33,9 @@ def footage(path: Path | None) -> Frames:
         for index in range(_FRAMES):
             head.advance(index / 30)
             frames.append(head.look())
+    return there_and_back(frames)
+
+
+def there_and_back(frames: Frames) -> Frames:
+    """Add the way back, so that the frames can loop without a cut."""
     return frames + frames[-2:0:-1]

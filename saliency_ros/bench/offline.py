@@ -34,7 +34,7 @@ def _seconds_for(frames: Frames, count: int) -> float:
         for index, bgr in enumerate(itertools.islice(itertools.cycle(frames), count)):
             video.add(bgr, index / RATE)
         video.close()
-        command = [sys.executable, "-m", "saliency_ros.cli.main", "run", f"{folder}/clip.mp4"]
+        command = [sys.executable, "-m", "saliency_ros", "run", f"{folder}/clip.mp4"]
         began = time.monotonic()
         done = subprocess.run([*command, "--out", f"{folder}/out"], capture_output=True, text=True)
         if done.returncode:

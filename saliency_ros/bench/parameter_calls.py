@@ -9,7 +9,7 @@ from saliency_ros.bench.findings import Finding
 from saliency_ros.bench.probe import Probe
 from saliency_ros.parameters.definitions import Definition
 
-_INVALID = (float("nan"), -7, 1e12, [1, 2], "wrong")  # the last is a valid name of a frame
+_INVALID = (float("nan"), -7, 1e12, [1, 2], "wrong")
 
 
 class Change(NamedTuple):
@@ -25,7 +25,8 @@ def random_change(known: Mapping[str, Definition], rng: random.Random) -> Change
     name = rng.choice(sorted(known))
     item = known[name]
     if rng.random() < 0.5:
-        return Change(name, rng.choice(_INVALID[: -1 if name == "fixed_frame" else None]), False)
+        free_text = isinstance(item.default, str) and not item.choices
+        return Change(name, rng.choice(_INVALID[:1] if free_text else _INVALID), False)
     if item.bounds:
         number = rng.choice([*item.bounds, rng.uniform(*item.bounds)])
         return Change(name, type(item.default)(number))

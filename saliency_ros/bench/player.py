@@ -33,6 +33,13 @@ class Playback(NamedTuple):
     latencies: list[float]
     rate: float = RATE  # Hz that the camera really reached
 
+    @classmethod
+    def joined(cls, parts: Sequence["Playback"]) -> "Playback":
+        """Return several as one."""
+        return cls(
+            sum(part.sent for part in parts), [ms for part in parts for ms in part.latencies]
+        )
+
     @property
     def answered(self) -> float:
         """The share of the frames that gave a fixation."""

@@ -171,7 +171,7 @@ class Probe:
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
         for status in message.status:
             namespace, _, name = f"/{status.name}".rpartition("/")
-            if namespace == self.namespace:
+            if namespace == self.namespace.rstrip("/"):
                 self.status[name] = {item.key: item.value for item in status.values}
                 self.status[name].update(level=str(ord(status.level)), message=status.message)
 

@@ -12,6 +12,7 @@ import numpy as np
 from saliency_ros.attention.stream import Attention
 from saliency_ros.base.resize import resized
 from saliency_ros.base.thread_pools import limit_thread_pools
+from saliency_ros.bench.crowd import ten_people
 from saliency_ros.bench.footage import RATE, VGA, Frames
 from saliency_ros.bench.memory import megabytes
 from saliency_ros.evaluation import contenders
@@ -22,25 +23,40 @@ from saliency_ros.maps.compute import saliency_map
 from saliency_ros.parameters.methods import LIVE_METHODS, METHODS
 
 SIZES = ((240, 320), VGA, (720, 1280), (1080, 1920), (2160, 3840))
-_TURN = 0.05  # seconds
-_ROUNDS = 9
+_PERIOD = 1 / RATE
+_TURN = 0.2  # seconds
+_STEPS_TURN = 1.0  # seconds, which hold a whole number of the network's runs
+_ROUNDS = 6
 _DISTINCT = 12  # frames that the maps take in turn
 _FLOOR = np.linspace(np.full(VGA[1], 4000), 1000, VGA[0]).astype(np.uint16)  # millimetres
 
+Jobs = Mapping[str, Callable[[], object]]
 
-def race(jobs: Mapping[str, Callable[[], object]]) -> dict[str, float]:
-    """Return each job's median milliseconds. One that takes over a second sits out most rounds."""
+
+def race(jobs: Jobs) -> dict[str, float]:
+    """Return each job's median milliseconds at a camera's pace."""
+    return {name: statistics.median(found) for name, found in paced_times(jobs, _TURN).items()}
+
+
+def paced_times(jobs: Jobs, turn: float) -> dict[str, list[float]]:
+    """Call each job at 30 Hz for `turn` seconds in each round, and return its milliseconds.
+
+    The processor rests between calls, as on a robot, so they find its caches cold. A job that
+    takes over a second sits out most rounds.
+    """
     times: dict[str, list[float]] = {name: [] for name in jobs}
-    for turn in range(_ROUNDS + 1):
+    for number in range(_ROUNDS + 1):
         for name, job in jobs.items():
-            if len(times[name]) >= 2 and times[name][0] > 1:
+            if len(times[name]) >= 2 and times[name][0] > 1e3:
                 continue
-            end = time.perf_counter() + _TURN
+            end = time.perf_counter() + turn - _PERIOD / 2
             while (start := time.perf_counter()) < end:
                 job()
-                if turn:  # the first round compiles and warms
-                    times[name].append(time.perf_counter() - start)
-    return {name: 1e3 * statistics.median(found) for name, found in times.items()}
+                seconds = time.perf_counter() - start
+                if number:  # the first round compiles and warms
+                    times[name].append(1e3 * seconds)
+                time.sleep(max(_PERIOD - seconds, 0))
+    return times
 
 
 def timed(entries: Mapping[str, Contender], bgr: np.ndarray) -> dict[str, Callable[[], object]]:
@@ -62,16 +78,42 @@ def map_times(frames: Frames) -> Rows:
         methods["read frame, write map"] = _touch
         methods.update({name: partial(_on, peer) for name, peer in contenders.peers().items()})
         jobs = {name: _in_turn(method, few) for name, method in methods.items()}
-        steps = {"step": _steps(frames), "step with depth": _steps(frames, _FLOOR)}
-        jobs.update(steps if shape == VGA else {})
         times = race(jobs)
         for name, milliseconds in times.items():
-            milliseconds /= RATE if name in steps else 1
-            row = rows.setdefault(name, {"milliseconds": name, **{_size(s): "" for s in SIZES}})
+            row = rows.setdefault(name, {"ms at 30 Hz": name, **{_size(s): "" for s in SIZES}})
             row[_size(shape)] = f"{milliseconds:.{2 if milliseconds < 10 else 0}f}"
             if shape == VGA and FINE_GRAINED in times:
                 row["× fine-grained"] = f"{times[FINE_GRAINED] / milliseconds:.3g}"
     return list(rows.values())
+
+
+def step_times(frames: Frames) -> Rows:
+    """Time default steps. Each figure is a mean, so that the network's runs count."""
+    rows = []
+    cases = [(frames, {"a step": None, "a step with depth": _FLOOR})]
+    cases.append((ten_people(), {"a step with ten people": None}))
+    for footage, depths in cases:
+        steps = {name: _Steps(footage, depth) for name, depth in depths.items()}
+        jobs: dict[str, Callable[[], object]] = {**steps}
+        if peer := contenders.peers().get(FINE_GRAINED):
+            jobs[FINE_GRAINED] = _in_turn(partial(_on, peer), footage)
+        times = paced_times(jobs, _STEPS_TURN)
+        for name, step in steps.items():
+            mean = statistics.fmean(times[name])
+            row = {
+                "`Attention.step` at 30 Hz": name,
+                "size": _size(footage[0].shape),
+                "people in view": step.people,
+                "mean ms": f"{mean:.2f}",
+                "p99 ms": f"{np.percentile(times[name], 99):.1f}",
+            }
+            if peer:
+                rival = statistics.median(times[FINE_GRAINED])
+                row.update(
+                    {"fine-grained ms": f"{rival:.1f}", "× fine-grained": f"{rival / mean:.3g}"}
+                )
+            rows.append(row)
+    return rows
 
 
 def map_memory(frames: Frames) -> Rows:
@@ -106,14 +148,21 @@ def _in_turn(method: Callable[[np.ndarray], object], frames: Frames) -> Callable
     return lambda: method(next(stream))
 
 
-def _steps(frames: Frames, depth: np.ndarray | None = None) -> Callable[[], object]:
-    """Return a job of one second's default steps, so that the network's runs count in the mean."""
-    attention, stream = Attention(), enumerate(itertools.cycle(frames), 1)
-    return lambda: sum(
-        len(attention.step(bgr, n / RATE, depth=depth).targets)
-        for n, bgr in itertools.islice(stream, RATE)
-    )
+class _Steps:
+    """A job that takes the next frame, and reads the targets and people as a robot would."""
+
+    def __init__(self, frames: Frames, depth: np.ndarray | None) -> None:
+        self.people = 0  # in view of the last frame
+        self._attention = Attention()
+        self._stream = enumerate(itertools.cycle(frames), 1)
+        self._depth = depth
+
+    def __call__(self) -> object:
+        index, bgr = next(self._stream)
+        result = self._attention.step(bgr, index / RATE, depth=self._depth)
+        self.people = sum(person.in_view for person in result.people)
+        return result.targets
 
 
-def _size(shape: tuple[int, int]) -> str:
+def _size(shape: tuple[int, ...]) -> str:
     return f"{shape[1]}×{shape[0]}"

@@ -35,6 +35,8 @@ def main(args: argparse.Namespace) -> int:
         _trade_off(frames[0], args.accuracy, args.held_out, folder)
     if "maps" in chosen:
         print(table(speed.map_times(frames)), flush=True)
+    if "steps" in chosen:
+        print(table(speed.step_times(frames)), flush=True)
     if "memory" in chosen:
         print(table(speed.map_memory(frames)), flush=True)
     if "run" in chosen:

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Iterator
 
-from saliency_ros.bench import faults
+from saliency_ros.bench import faults, visits
 from saliency_ros.bench.findings import Finding
 from saliency_ros.bench.footage import Frames, footage
 from saliency_ros.bench.network import network
@@ -32,6 +32,8 @@ def _run(name: str, frames: Frames, minutes: float) -> Iterator[Finding]:
         with Probe() as probe:
             if name == "steady":
                 yield from faults.steady(probe, frames, minutes)
+            elif name == "people":
+                yield from visits.people(probe, minutes / 4)
             else:
                 yield from getattr(faults, name)(probe, frames)
     except TimeoutError as error:
