@@ -14,10 +14,10 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {distro: humble, pip: 'onnxruntime zstandard numpy<1.22'}
-          - {distro: jazzy, pip: 'numba onnxruntime zstandard numpy<2 coverage>=7.6'}
-          - {distro: kilted, pip: 'numba onnxruntime zstandard numpy<2 coverage>=7.6'}
-          - {distro: lyrical, pip: 'numba onnxruntime zstandard'}
+          - {distro: humble, pip: 'onnxruntime!=1.21.*,!=1.22.*,!=1.23.*,!=1.24.* numpy<1.22'}
+          - {distro: jazzy, pip: 'numba onnxruntime!=1.21.*,!=1.22.*,!=1.23.*,!=1.24.* numpy<2 coverage>=7.6'}
+          - {distro: kilted, pip: 'numba onnxruntime!=1.21.*,!=1.22.*,!=1.23.*,!=1.24.* numpy<2 coverage>=7.6'}
+          - {distro: lyrical, pip: 'numba onnxruntime!=1.21.*,!=1.22.*,!=1.23.*,!=1.24.*'}
     runs-on: ubuntu-latest
     timeout-minutes: 30
     container:
@@ -47,4 +47,9 @@ jobs:
           # shellcheck disable=SC1090
           source "/opt/ros/$ROS_DISTRO/setup.bash"
           colcon build
+          source install/setup.bash
+          # The nodes must start with what the manual installs. The other tests also read bags.
+          python3 -m pytest src/saliency_ros/test/nodes/test_installed_nodes.py
+          PIP_BREAK_SYSTEM_PACKAGES=1 pip install --user av mcap pillow-heif rosbags tqdm zstandard \
+            "numpy==$(python3 -c 'import numpy; print(numpy.__version__)')"
           colcon test --return-code-on-test-failure --event-handlers console_direct+

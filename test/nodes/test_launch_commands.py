@@ -4,10 +4,12 @@ import os
 import signal
 import subprocess
 
+import pytest
 from launch_rig import ROS2, launched, pids
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 from std_srvs.srv import SetBool
+from trajectory_msgs.msg import JointTrajectory
 
 from saliency_ros.nodes import READY
 
@@ -51,3 +53,39 @@ def test_ros2_param_loads_limits_that_lie_beyond_the_old_ones(probe, tmp_path):
     done = subprocess.run([*command, tmp_path / "head.yaml"], capture_output=True, text=True)
     assert done.stdout.count("successful") == 4, done.stdout + done.stderr
     assert values(probe, "gaze", "pan.min", "pan.max", "pan.centre") == [1.5, 2.5, 2]
+
+
+@pytest.mark.parametrize("fixed_frame", ["odom", None])
+def test_tf_can_be_remapped_and_with_it_other_cameras_hint_the_first(probe, tmp_path, fixed_frame):
+    arguments = [f"namespace:={probe.namespace}", "image:=head/image,rear/image"]
+    arguments += ["tf:=tf", "tf_static:=tf_static"]
+    if fixed_frame:
+        arguments.append(f"fixed_frame:={fixed_frame}")
+
+    def count(role, topic):
+        return getattr(probe.node, f"count_{role}")(f"{probe.namespace}/{topic}")
+
+    with launched(tmp_path, "saliency.launch.py", *arguments) as (_, log):
+        probe.until(lambda: log().count(READY) == 2 == count("subscribers", "tf_static"), 600)
+        probe.wait(1)
+        assert count("subscribers", "tf") == (2 if fixed_frame else 0)
+        assert count("publishers", "head/saliency/hint") == (1 if fixed_frame else 0)
+        assert count("publishers", "rear/saliency/hint") == 0
+
+
+def test_joints_drive_a_described_head_but_only_with_gaze(probe, tmp_path):
+    arguments = [f"namespace:={probe.namespace}", "joints:=neck_yaw,neck_pitch"]
+    with launched(tmp_path, "saliency.launch.py", *arguments) as (process, log):
+        assert process.wait(120) != 0
+    assert "add gaze:=true" in log()
+    commands = []
+    probe.listen(JointTrajectory, "joint_trajectory", commands.append)
+    probe.spawn("sim_head", "-p", "description:=example", "-p", "joints:=neck_yaw,neck_pitch")
+    arguments += [
+        "gaze:=true",
+        "robot_description:=robot_description",
+        "joint_states:=joint_states",
+    ]
+    with launched(tmp_path, "saliency.launch.py", *arguments):
+        probe.until(lambda: commands, 600)
+    assert commands[0].joint_names == ["neck_yaw", "neck_pitch"]

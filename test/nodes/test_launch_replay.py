@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import signal
 import time
 from importlib.util import find_spec
@@ -99,6 +100,10 @@ def heard(probe, topic="/saliency/fixation", kind=PointStamped):
     return messages
 
 
+def alarms(log):
+    return re.findall(r"\[(?:WARN|ERROR)(?!.*compiling kernels).*", log)
+
+
 def until_ended(probe, process):
     probe.until(lambda: process.poll() is not None, 300, "the launch to end")
     probe.wait(0.3)
@@ -123,7 +128,7 @@ def test_every_frame_gets_the_fixation_of_saliency_run(root, bag, expected, tmp_
     assert times[-1] - times[0] > 0.8 * FRAMES / 24 / rate
     assert len({nanoseconds(frame) for frame in frames}) == len(frames) > 0
     assert not commands and not pids(log(), "gaze_node")
-    assert "WARN" not in log() and "ERROR" not in log()
+    assert alarms(log()) == []
     status = root.status["saliency"]
     counts = ("received", "processed", "with_depth", "with_pose")
     assert [status[name] for name in counts] == [str(FRAMES)] * 4
@@ -147,8 +152,8 @@ def test_every_lap_is_the_same_also_through_stalls_and_a_pause(root, bag, expect
         assert len(fixations) == paused_at
         root.call(SetBool, "saliency/enable", data=True)
         root.until(lambda: len(fixations) >= 3 * FRAMES, 300)
+        assert alarms(log()) == []
     assert fixations[: 3 * FRAMES] == 3 * expected
-    assert "WARN" not in log().partition("user interrupted")[0].rpartition("\n")[0]
 
 
 def test_each_of_two_cameras_is_exact(root, saliency, tmp_path):

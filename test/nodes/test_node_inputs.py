@@ -23,7 +23,9 @@ from saliency_ros.bench.companions import (
     detections_message,
     tf_message,
 )
+from saliency_ros.bench.crowd import figures, lobby_with
 from saliency_ros.nodes.ros.messages import point_message
+from saliency_ros.simulation.figures import Actor
 
 HOW = "run test/build_interfaces.py, which generates it"
 needs_tf = pytest.mark.skipif(not TFMessage, reason=f"needs tf2_msgs: {HOW}")
@@ -168,6 +170,21 @@ def test_follow_hint_and_reach_steer_it_or_else_are_named(probe):
     play_until(rig, lambda _: places(rig.seen["fixation"][-1])[0] < -0.7, call_from_the_left)
     reach.publish(Float32MultiArray(data=[1.0]))
     assert "saliency/reach" in says(probe, "not 1 numbers")["message"]
+
+
+def test_each_person_is_sighted_once_and_no_thing_is(probe):
+    pytest.importorskip("skimage")
+    sightings = []
+    probe.listen(PointStamped, "saliency/sighting", sightings.append)
+    rig = Rig(probe)
+    for _ in range(5):
+        rig.answer(VGA)
+    assert rig.seen["shift"] and not sightings
+    lobby = lobby_with([Actor.standing("visitor", figures()[0], 15, 1.5)], VGA.shape[:2])
+    for index in range(60):
+        rig.answer(lobby.shot(index / 10).bgr, rig.stamp + 10**8, "targets")
+    (sighting,) = sightings
+    assert places(sighting) == pytest.approx(lobby.shot(0).heads["visitor"].ray, abs=0.05)
 
 
 @needs_vision

@@ -161,3 +161,16 @@ def test_the_last_of_several_files_and_options_wins(tmp_path):
     options = ["-p", "pan.max:=0.1", "--param", "pan.joint:='1'", "-p", "b:pan.max:=2"]
     assert overruling(files + options, "/a/gaze") == {"pan.max": 0.1, "pan.joint": "1"}
     assert overruling(options + files, "/a/gaze") == {"pan.max": 0.3, "pan.joint": "yaw"}
+
+
+@pytest.mark.parametrize(
+    ("given", "text"), [("[cup, bottle]", "cup, bottle"), ("[41, 39]", "41, 39"), ("41", "41")]
+)
+def test_a_list_serves_for_text_with_commas(tmp_path, given, text):
+    (tmp_path / "p.yaml").write_text(f"/**: {{ros__parameters: {{detections.classes: {given}}}}}")
+    from_file, _ = read_parameters(tmp_path / "p.yaml", Settings)
+    argument = ["-p", f"detections.classes:={given}"]
+    for values in (from_file, overruling(2 * argument, "/saliency")):
+        assert updated(Settings(), values).detections.classes == text
+    with pytest.raises(InputError, match="fixed_frame"):
+        updated(Settings(), {"fixed_frame": ["odom"]})
