@@ -55,7 +55,7 @@ class Behaviour:
         if leg_seen and self.mode is Mode.TRIAL_PAUSE:
             self._mounting.end_pause()
         elif leg_seen and self.mode is Mode.TRIAL_BACK:
-            self._mounting.end_trial(self._settings)
+            self._end_trial()
         mode = next_mode(self.mode, self._facts(now, head, controller, leg_seen))
         if mode is not self.mode:
             self.mode = mode
@@ -157,11 +157,17 @@ class Behaviour:
             if apart(goal[moved], self.chain.rest[moved]) > STEADY_ERROR:
                 self._go(self.chain.rest, controller)
 
+    def _end_trial(self) -> None:
+        had_fault = self._mounting.cause
+        self._mounting.end_trial(self._settings)
+        if had_fault and not self._mounting.cause:
+            self.target = Target()  # The delay that was measured under the fault means nothing.
+
     def _has_seen_leg(self, controller: Controller) -> bool:
         """Tell whether two frames show the end of this part of a trial."""
         if controller.stopping:
             return False
-        end = controller.arrival + self.target.delay
+        end = controller.arrival
         if self.mode is Mode.TRIAL_PAUSE:
             end = self._entered + DELAYS[-1]
         return self._mounting.recorded_since(max(end, self._entered)) >= 2
