@@ -153,6 +153,7 @@ class Pipeline:
         if surveying:
             movement = senses.measure_motion(scene)
             self._steerer.note_flow(movement)
+            self._find_walkers(scene, movement.seconds)
         if looking:
             heads, senses.learned = self._heads.look(scene, tracker.tracks, senses.motion)
             tracker.update(heads, scene.view)
@@ -167,6 +168,16 @@ class Pipeline:
             senses.find_corners(scene, tracker.tracks)
             self._rater.note_survey(scene, tracker.tracks, priority, levels)
         self._rater.engagement.read(scene, tracker.tracks, senses.motion, looking)
+
+    def _find_walkers(self, scene: Scene, seconds: float) -> None:
+        """Keep up with the other heads that may be moving, between two runs of the network."""
+        if scene.movement.seconds >= _SLOW:
+            return
+        for head in self._tracker.tracks:
+            if head.source is Source.HEAD and head.in_sight and head.id != self._chooser.attended:
+                ray = None if head.standing else find_head(scene, head)
+                if ray is not None:
+                    self._tracker.pin(head.id, ray, seconds, scene.view)
 
     def _measure_ranges(self, scene: Scene) -> None:
         if scene.sight.inverse_depth is None:

@@ -10,7 +10,7 @@ from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Box, Track
 from saliency_ros.geometry.camera import Camera
 
-_SAME, _ALIKE, _GONE = 0.93, 0.6, 0.3  # correlations
+_SAME, _ALIKE, _GONE = 0.93, 0.7, 0.3  # correlations
 _SHIFT = 0.4  # cells; a smaller shift of a thing is noise
 _SIDE = 14  # pixels to which a target is reduced
 _REACH = 9  # of those pixels that are searched each way

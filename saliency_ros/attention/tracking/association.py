@@ -15,7 +15,6 @@ from saliency_ros.people.finder import SURE
 
 COASTING = 1.5  # seconds for which a thing out of sight is taken to keep its velocity
 _TIE = 0.15  # of cost, within which two lost tracks fit an observation equally well
-_STANDING = 0.7  # head sizes a second
 _STRANGER = 0.5  # the cost of a track that does not lie in the observation
 
 
@@ -73,7 +72,7 @@ def associate(
     costs += np.array([[_precedence(track, report.source, attended)] for track in tracks]) * inside
     if report.source is Source.HEAD:
         # A head that turns changes its look, but one that stood still cannot have been replaced.
-        standing = np.array([[not track.missed and track.pace < _STANDING] for track in tracks])
+        standing = np.array([[track.standing] for track in tracks])
         alike |= standing & (distance_cost < 0.3) & (size_cost < 1)
         # Doubtful heads come second.
         costs += 10 * np.array([observation.score < SURE for observation in report.observations])

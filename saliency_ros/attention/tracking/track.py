@@ -13,6 +13,7 @@ from saliency_ros.motion.view import View
 SETTLED = 0.3  # seconds for which a thing must have been seen, to be more than a flicker
 CALM = 1.5  # seconds at rest, after which moving again is news
 _GRACE = 0.45  # seconds for which the network may miss a head that still counts as in sight
+_STANDING = 0.7  # its own sizes a second
 AT_REST = np.zeros(3)
 
 
@@ -97,6 +98,11 @@ class Track(NamedTuple):
     def pace(self) -> float:
         """How many times its own size it moves in a second."""
         return math.hypot(*self.velocity.tolist()) / (self.last.size + 1e-9)
+
+    @property
+    def standing(self) -> bool:
+        """Whether it is known to stay in one place."""
+        return self.confirmed and not self.missed and self.pace < _STANDING
 
     def restless(self, now: float) -> bool:
         """Tell whether it has moved a moment ago."""

@@ -101,8 +101,8 @@ class Tracker:
                 self._miss(track, report)
 
     def pin(self, id_: int, ray: np.ndarray, seconds: float, view: View) -> None:
-        """Put a target where its template has been found, `seconds` after the frame before."""
-        self._store([steered(self._tracks[id_], ray, seconds)], view)
+        """Put a target where its template has been found, `seconds` after it was last found."""
+        self._store([steered(self._tracks[id_], ray, seconds, self._now)], view)
 
     def follow_flow(self, movement: Movement) -> None:
         """Take the velocities of things from the flow. A head is too small for its patches."""

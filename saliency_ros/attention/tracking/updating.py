@@ -28,13 +28,15 @@ def continued(track: Track, source: Source, seen: Observation, now: float) -> Tr
     return track._replace(source=source, seen=now, missed=0.0, drift=0.0)
 
 
-def steered(track: Track, ray: np.ndarray, seconds: float) -> Track:
-    """Return a track that was found on `ray`, `seconds` after it was last found."""
-    # The first step is all that is known, and after a long turn the camera's error is in it.
-    share = (
-        1 if track.seen == track.born and seconds > _STEERING / 2 else _share(seconds, _STEERING)
-    )
-    share *= track.drift < track.last.size / 2
+def steered(track: Track, ray: np.ndarray, seconds: float, now: float) -> Track:
+    """Return a track that was found on `ray`, `seconds` after it was last found.
+
+    A young track's velocity is the mean of all its steps. A step that spans a long turn of the
+    camera holds mostly the error of that turn, and does not count.
+    """
+    share = max(_share(seconds, _STEERING), seconds / max(now - track.born, seconds))
+    if track.drift > track.last.size / 2:
+        share = 0.0
     velocity = track.velocity + share * (ray - track.ray) / seconds
     return track._replace(place=track.place._replace(ray=ray), velocity=velocity)
 
@@ -52,7 +54,7 @@ def _as_head(track: Track, seen: Observation, seconds: float, now: float) -> Tra
         solid=_mix(last.solid, seen.solid, share),
     )
     sure = now if seen.score >= SURE else track.sure
-    return steered(track, seen.ray, seconds)._replace(last=smoothed, sure=sure)
+    return steered(track, seen.ray, seconds, now)._replace(last=smoothed, sure=sure)
 
 
 def _as_region(track: Track, seen: Observation, seconds: float, now: float) -> Track:

@@ -1,0 +1,203 @@
+"""Who gets the time, on candidates alone."""
+
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from scenes import settings
+
+from saliency_ros.attention.choosing.bearings import bearing, ray_at
+from saliency_ros.attention.choosing.chooser import Chooser
+from saliency_ros.attention.interest.engagement import Scores
+from saliency_ros.attention.interest.rating import Candidate
+from saliency_ros.attention.sensing.observations import Observation, Source
+from saliency_ros.attention.sensing.scene import Scene
+from saliency_ros.attention.tracking.track import Place, Track
+from saliency_ros.attention.tracking.tracker import Ids
+from saliency_ros.frames.frame import Reach
+from saliency_ros.geometry.camera import Camera
+from saliency_ros.motion.movement import Movement
+from saliency_ros.motion.view import View
+
+VIEW = View(Camera.from_fov(640, 480, math.radians(60)))
+WIDE = Reach(1.5, 1.5, 0.5, 0.5)
+
+
+def thing(id_, weight=1, strength=None, onset=-math.inf, left=0, source=Source.REGION, novel=True):
+    ray = ray_at(math.radians(left), 0, 0)
+    place = Place(ray, math.nan, cell=0, in_view=abs(left) < 30)
+    seen = Observation(ray, (0.05, 0.05), 1, exciting=onset > -math.inf)
+    track = Track(id_, source, place, seen, born=-9, seen=0, sure=0, onset=onset)
+    return Candidate(track, weight, strength or weight, favoured=False, novel=novel)
+
+
+def person(id_, weight=3, left=0, **scores):
+    head = thing(id_, weight, left=left, source=Source.HEAD)
+    return head._replace(favoured=True, scores=Scores({"nearness": 0.8, **scores}))
+
+
+def people(count):
+    return [person(100 + n) for n in range(count)]
+
+
+def things(*weights):
+    return [thing(1 + n, weight) for n, weight in enumerate(weights)]
+
+
+def decisions(cast, seconds, rate=30, reach=None, **changes):
+    """`cast` is the candidates, or a function from the time to them."""
+    ids = Ids()
+    ids.last = 1000
+    chooser, chosen, movement = Chooser(ids), settings(**changes), Movement(VIEW, 1 / rate)
+    for n in range(round(seconds * rate)):
+        now = n / rate
+        candidates = sorted(cast(now) if callable(cast) else cast, key=lambda c: -c.strength)
+        scene = Scene(now, None, None, None, 0.0, np.eye(3), None, movement, None, chosen)
+        if reach:
+            chooser.set_reach(reach(now) if callable(reach) else reach, now)
+        yield chooser.choose(scene, [c.track for c in candidates], candidates)
+
+
+def watch(cast, seconds, rate=30, **changes):
+    """Return each frame's id, and the times of the shifts."""
+    made = list(decisions(cast, seconds, rate, **changes))
+    shifts = [n / rate for n, decision in enumerate(made) if decision and decision.shift]
+    return [decision and decision.choice.id for decision in made], shifts
+
+
+def longest_wait(ids, id_, rate=30):
+    return (np.diff(np.flatnonzero(np.equal([id_, *ids, id_], id_))).max() - 1) / rate
+
+
+@pytest.mark.parametrize("rate", [7.5, 30])
+@pytest.mark.parametrize("count", [1, 2, 4, 8])
+def test_people_get_most_of_the_time_and_each_is_visited(count, rate):
+    ids, shifts = watch(people(count) + things(1, 1, 1, 1), 60, rate)
+    assert 0.8 <= np.mean(np.greater_equal(ids, 100)) < 0.93
+    assert 15 <= len(shifts) <= 40
+    assert set(range(100, 100 + count)) <= set(ids[: round(count * 1.7 * rate)])
+
+
+def test_time_follows_the_weights():
+    ids, _ = watch([person(1, 4), person(2, 2)], 48)
+    assert Counter(ids)[1] / Counter(ids)[2] == pytest.approx(2, 0.15)
+    ids, _ = watch(things(1, 0.5, 0.1), 48, attention__inhibition=0.1)
+    assert Counter(ids)[1] / Counter(ids)[2] == pytest.approx(2, 0.15)
+    assert 3 not in ids
+
+
+@pytest.mark.parametrize("bystanders", [1, 4, 12])
+def test_bystanders_get_glances_and_the_partner_never_waits_long(bystanders):
+    others = [person(101 + n, 0.3) for n in range(bystanders)]
+    ids, _ = watch([person(100), *others, *things(1, 1)], 60)
+    assert 0.7 <= ids.count(100) / len(ids) <= 0.9
+    assert longest_wait(ids, 100) < 1
+    assert {other.id for other in others} <= set(ids)
+
+
+def test_no_weight_makes_a_turn_endless():
+    assert max(np.diff(watch([person(1, 40), person(2, 40)], 20)[1])) < 3.3
+
+
+def test_a_glance_at_what_starts_to_move_comes_back_to_the_same_person():
+    def cast(now):
+        return [*people(3), thing(1), thing(2, 0.5, onset=2 if now >= 2 else -math.inf)]
+
+    ids, _ = watch(cast, 3)
+    assert (ids[59], ids[61], ids[83], ids[86]) == (101, 2, 2, 101)
+
+
+def test_a_restless_room_does_not_take_the_time_from_people():
+    ids, _ = watch(lambda now: [*people(1), *(thing(n, onset=now) for n in (1, 2, 3))], 60)
+    assert ids.count(100) > 0.8 * 1800
+
+
+@pytest.mark.parametrize(("reach", "returns"), [(WIDE, True), (None, False)])
+def test_only_with_reach_does_attention_return_to_someone_out_of_view(reach, returns):
+    def cast(now):
+        return [person(100, left=45 * (now > 1.2)), thing(1, onset=1 if now >= 1 else -math.inf)]
+
+    ids, _ = watch(cast, 3, reach=reach)
+    assert (ids[20], ids[35], ids[-1]) == (100, 1, 100 if returns else 1)
+
+
+def test_what_lies_past_the_reach_is_not_chosen_except_a_face_in_view():
+    stiff = Reach(0.1, 0.1, 0.1, 0.1)
+    cast = [thing(1, left=20), thing(2, 0.5), person(101, left=60)]
+    assert set(watch(cast, 5, reach=stiff, search__period=0)[0]) == {2}
+    assert watch([*cast, person(100, left=25)], 1, reach=stiff)[0][-1] == 100
+
+
+@pytest.mark.parametrize(("lead", "wait"), [(1.1, None), (1.3, 0.8), (2, 0.15)])
+def test_without_inhibition_a_rival_needs_a_lead(lead, wait):
+    def cast(now):
+        return [thing(1), thing(2, strength=lead if now else 0.5)]
+
+    later = watch(cast, 2, attention__inhibition=0)[1][1:]
+    assert later == ([pytest.approx(wait, abs=0.04)] if wait else [])
+
+
+@pytest.mark.parametrize(
+    ("strength", "onset", "wait"),
+    [(1.3, -9, 0.8), (2, -9, 0.4), (0.7, 0.3, 0.4), (0.5, 0.3, 0.8), (0.7, 0.05, 0.8)],
+)
+def test_what_interrupts_a_dwell(strength, onset, wait):
+    def cast(now):
+        return [thing(1), *[thing(2, strength=strength, onset=onset)] * (now >= 0.4)]
+
+    assert watch(cast, 1)[1][1] == pytest.approx(wait, abs=0.04)
+
+
+def test_ordinary_things_take_turns_fairly_however_many_there_are():
+    assert set(watch(things(*[1] * 9), 7.2)[0]) == set(range(1, 10))
+
+
+def test_things_that_are_no_longer_new_get_long_looks():
+    made = list(decisions([thing(n, novel=False) for n in (1, 2, 3)], 60))
+    assert {decision.choice.reason for decision in made} == {"rest"}
+    assert {decision.choice.id for decision in made} == {1, 2, 3}
+    assert sum(decision.shift for decision in made) <= 20
+
+
+def test_the_speaker_keeps_the_floor_through_a_pause_and_loses_it_to_a_clear_lead():
+    def cast(now):
+        first = 0.6 * (not 6 < now < 7)
+        second = 0.9 if now >= 12 else 0.62 if now > 8 else 0.1
+        return [person(100, speaking=first), person(101, speaking=second), *things(1)]
+
+    ids, shifts = watch(cast, 20)
+    assert (ids[0], shifts, ids[-1]) == (100, [0, 12], 101)
+
+
+def test_a_mouth_far_behind_the_partner_does_not_take_the_floor():
+    ids, _ = watch([person(100), person(101, 0.3, nearness=0.3, speaking=1)], 20)
+    assert ids.count(100) > 0.7 * len(ids)
+
+
+@pytest.mark.parametrize("degrees", [20, 57, 100, 170])
+def test_a_search_is_calm_and_covers_the_reach(degrees):
+    half, head, path, shifts = math.radians(degrees), [0.0], [], 0
+
+    def reach(_now):
+        return Reach(half - head[0], half + head[0], 0, 0)
+
+    for decision in decisions([], 120, 10, reach):
+        assert decision.choice.reason == "search"
+        shifts += decision.shift
+        head[0] += np.clip(bearing(decision.choice.ray, 0)[0], -0.2, 0.2)
+        path.append(math.degrees(head[0]))
+    assert shifts <= 2 * 20 and np.abs(np.diff(path)).sum() <= 2 * 700
+    assert np.abs(path).max() <= degrees
+    held = np.array(path[1:])[np.abs(np.diff(path)) < 0.1][: 200 if degrees <= 100 else None]
+    assert all(np.abs(held - spot).min() < 27 for spot in range(-degrees, degrees + 1))
+
+
+def test_nothing_is_searched_without_reach_or_without_a_period():
+    assert not any(decisions([], 2)) and not any(decisions([], 2, reach=WIDE, search__period=0))
+
+
+@pytest.mark.parametrize("roll", [0, 1.5708, math.pi, -0.4])
+def test_bearings_are_those_of_the_robot(roll):
+    assert bearing(ray_at(0.7, -0.2, roll), roll) == pytest.approx((0.7, -0.2))
+    assert bearing(np.array([0, -0.6, 0.8]), 1.5708) == pytest.approx((-0.6435, 0), abs=1e-4)

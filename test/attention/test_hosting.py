@@ -1,0 +1,220 @@
+"""Engagement, habituation, following and hints, through the Python API."""
+
+import math
+
+import cv2
+import numpy as np
+import puppets
+import pytest
+from puppets import FOCAL, Puppet, perform, person_at, share_of
+from scenes import BLUE, GREEN, RED, clutter, discs, near, shifts, still, stream
+
+from saliency_ros import Attention, InputError
+from saliency_ros.attention.interest import engagement
+from saliency_ros.attention.interest.cue import Cue, Reading
+from saliency_ros.attention.pipeline import Pipeline
+from saliency_ros.frames.frame import Follow, Frame
+from saliency_ros.parameters.settings import Settings
+
+NEAR, FAR = Puppet(90, size=48), Puppet(250, 60, 22, RED)
+REACH = (1.0, 1.0, 0.5, 0.5)
+
+
+def swaying(puppet, now):
+    return puppet._replace(u=puppet.u + 0.07 * puppet.size * math.sin(1.6 * now))
+
+
+def towards(puppet, off_degrees=0):
+    """A level direction, as a microphone array gives it."""
+    angle = math.atan((puppet.u - 160) / FOCAL) + math.radians(off_degrees)
+    return math.sin(angle), 0, math.cos(angle)
+
+
+def at(seconds, **steering):
+    return lambda now, _results: steering if abs(now - seconds) < 1e-6 else {}
+
+
+def engagements(result, *cast):
+    return [person_at(result, puppet).engagement for puppet in cast]
+
+
+def test_people_are_listed_by_nearness_and_facing(monkeypatch):
+    cast = [Puppet(50, size=45), Puppet(160, size=25), Puppet(260, size=25, facing=0)]
+    result = perform(monkeypatch, lambda now: cast, 1)[-1]
+    assert result.people == [person_at(result, puppet) for puppet in cast]
+    assert [person.facing for person in result.people] == [1, 1, 0]
+    assert all(p.in_view and 0 < p.engagement < 1 and p.speaking < 0.2 for p in result.people)
+    assert (result.fixation.reason, result.fixation.id) == ("person", result.people[0].id)
+
+
+def test_depth_says_who_is_near_whatever_the_size_of_the_head(monkeypatch):
+    child, adult = Puppet(80, size=32), Puppet(240, size=36)
+    depth = np.full((240, 320), 5.0)
+    depth[50:, 60:100], depth[50:, 220:260] = 1.2, 2.2
+    results = perform(monkeypatch, lambda now: [child, adult], 1, steer=lambda *_: {"depth": depth})
+    assert results[-1].people[0] == person_at(results[-1], child)
+
+
+def test_a_model_without_facing_gives_a_half(monkeypatch):
+    result = perform(monkeypatch, lambda now: [Puppet(160, facing=math.nan)], 1)[-1]
+    assert result.people[0].facing == 0.5
+
+
+def test_coming_closer_adds_engagement(monkeypatch):
+    def script(now):
+        return [Puppet(80, size=30), Puppet(240, size=30 / (1 + 0.4 * (2 - now)))]
+
+    standing, coming = engagements(perform(monkeypatch, script, 2)[-1], *script(2))
+    assert coming > standing
+
+
+def test_waving_adds_engagement(monkeypatch):
+    cast, draw, hand = [Puppet(70), Puppet(220)], puppets.drawn, clutter((20, 14), 2, 120)
+
+    def with_a_hand(seen, n):
+        image, left = draw(seen, n), round(262 + 12 * math.sin(n / 2.5))
+        image[55:75, left : left + 14] = hand
+        return image
+
+    monkeypatch.setattr(puppets, "drawn", with_a_hand)
+    quiet, waving = engagements(perform(monkeypatch, lambda now: cast, 2, 30)[-1], *cast)
+    assert waving > quiet + 0.05
+
+
+def test_a_new_cue_takes_a_function_and_a_line(monkeypatch):
+    def on_the_right(head, _moment, _last):
+        return Reading(float(head.ray[0] > 0))
+
+    monkeypatch.setattr(engagement, "CUES", (*engagement.CUES, Cue("right", 1.0, on_the_right)))
+    result = perform(monkeypatch, lambda now: [NEAR, FAR], 1)[-1]
+    assert near(result.fixation, FAR)
+
+
+@pytest.mark.slow
+def test_a_face_that_never_stirs_loses_interest_and_regains_it_when_it_does(monkeypatch):
+    poster = Puppet(160)
+    results = perform(monkeypatch, lambda t: [swaying(poster, t) if t > 30 else poster], 35, 5)
+    assert share_of(results[:25], poster) > 0.7
+    assert share_of(results[110:150], poster) < 0.2
+    assert share_of(results[160:], poster) > 0.7
+
+
+@pytest.mark.slow
+def test_someone_who_only_sways_keeps_the_time(monkeypatch):
+    results = perform(monkeypatch, lambda now: [swaying(Puppet(160), now)], 40, 5)
+    assert share_of(results[125:], Puppet(160)) > 0.7
+
+
+@pytest.mark.slow
+def test_an_unchanging_room_grows_calm_until_something_appears():
+    room = [(80, 100), (240, 100, BLUE), (160, 190, GREEN)]
+    images = still(discs(*room), 200) + still(discs(*room, (160, 40)), 3)
+    results = stream(images, 5, learned__weight=0, people__weight=0, attention__inhibition=1)
+    assert len(shifts(results[:50])) >= 10
+    assert len(shifts(results[100:200])) <= 20 / 3
+    assert near(results[-1].fixation, (160, 40))
+
+
+def test_follow_holds_an_id_above_all_but_a_request_until_it_is_told(monkeypatch):
+    def steer(now, results):
+        if len(results) == 10:
+            return {"follow": person_at(results[-1], FAR).id}
+        steps = {30: {"hint": towards(NEAR)}, 40: {"look_at": (0, 0.3, 1)}, 70: {"follow": 0}}
+        return steps.get(len(results), {"detections": [(150, 180, 30, 30, 1)]} if now < 3 else {})
+
+    results = perform(monkeypatch, lambda now: [FAR, NEAR], 8, 10, steer)
+    reasons = [result.fixation.reason for result in results]
+    assert set(reasons[10:40] + reasons[53:70]) == {"follow"} and reasons[40] == "request"
+    followed = results[10].fixation.id
+    assert near(results[69].fixation, FAR) and near(results[-1].fixation, NEAR)
+    assert results[69].following == f"following {followed}"
+    assert results[70].following == f"stopped following {followed}: told to"
+
+
+def test_follow_outlasts_an_occlusion_and_ends_when_the_target_is_forgotten(monkeypatch):
+    def script(now):
+        return [Puppet(40 + 60 * now)] * (now < 1.5 or 2.5 < now < 3.5)
+
+    def steer(_now, results):
+        return {"follow": results[-1].fixation.id} if len(results) == 3 else {}
+
+    results = perform(monkeypatch, script, 8, 10, steer)
+    assert shifts(results[:60]) == [0]
+    assert near(results[22].fixation, (172, 70), 15) and near(results[34].fixation, (244, 70))
+    assert "forgotten" in results[-1].following
+
+
+def test_an_unknown_id_is_refused_by_name_and_changes_nothing():
+    attention, image = Attention(), discs((80, 100))
+    known = attention.step(image, 1).fixation.id
+    attention.step(image, 1.1, follow=known)
+    with pytest.raises(InputError, match="cannot follow 77"):
+        attention.step(image, 1.2, follow=77)
+    assert attention.step(image, 1.3).fixation.reason == "follow"
+    result = Pipeline().step(Frame(image), Settings(), [Follow(77)])
+    assert "77" in result.frame.notes["follow"] and result.fixation.reason == "salient"
+
+
+@pytest.mark.parametrize("error", [-10, 10])
+def test_a_hint_goes_to_the_face_that_lies_that_way_at_once(monkeypatch, error):
+    results = perform(monkeypatch, lambda now: [FAR, NEAR], 5, 10, at(1, hint=towards(FAR, error)))
+    assert near(results[9].fixation, NEAR) and near(results[-1].fixation, NEAR)
+    assert all(near(r.fixation, FAR) and r.fixation.reason == "hint" for r in results[10:30])
+
+
+def test_a_hint_at_nobody_gets_one_glance_however_often_it_is_repeated(monkeypatch):
+    def steer(now, _results):
+        return {"hint": towards(FAR)} if now >= 1 else {}
+
+    results = perform(monkeypatch, lambda now: [swaying(NEAR, now)], 7, 10, steer)
+    glance = [n for n, result in enumerate(results) if result.fixation.reason == "hint"]
+    assert glance == list(range(10, glance[-1] + 1)) and 5 <= len(glance) <= 12
+    assert results[glance[-1] + 1].fixation.id == results[0].fixation.id
+
+
+def test_a_glance_stays_with_the_person_whom_it_finds(monkeypatch):
+    def script(now):
+        return [FAR._replace(score=0.9 * (now > 1.4)), NEAR]
+
+    results = perform(monkeypatch, script, 4, 10, at(1, hint=towards(FAR, -8)))
+    assert not results[11].fixation.person
+    assert all(near(r.fixation, FAR) and r.fixation.person for r in results[17:35])
+
+
+def test_a_hint_is_a_bearing_as_the_robot_stands(monkeypatch):
+    high, low = Puppet(160, 30, 24), Puppet(160, 200, 24, RED)
+    steer = at(1, hint=(0, 0.3, 1))  # on its side, the image's bottom is the robot's left
+    results = perform(monkeypatch, lambda now: [high, low], 1.2, 10, steer, camera__roll=1.5708)
+    assert near(results[-1].fixation, low) and results[-1].fixation.reason == "hint"
+
+
+def test_a_search_needs_a_recent_reach():
+    image = cv2.GaussianBlur(clutter(), (0, 0), 2)
+    results = stream([image] * 20, 10, lambda n: {"reach": REACH} if n < 10 else {})
+    assert results[5].fixation.reason == "search" and results[5].fixation.ray[2] < math.cos(0.53)
+    assert results[5].fixation.id in {target.id for target in results[5].targets}
+    assert all(r.fixation.reason == "salient" for r in results[16:])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"follow": -1}, "id"),
+        ({"follow": 1.5}, "id"),
+        ({"follow": "1"}, "id"),
+        ({"hint": (0, 0, 0)}, "not zero"),
+        ({"hint": (1, 0)}, "x, y, z"),
+        ({"hint": "left"}, "only numbers"),
+        ({"reach": (1, 1)}, "left, right, up, down"),
+        ({"reach": (57, 57, 29, 29)}, "radians"),
+        ({"reach": (1, 1, 1, math.nan)}, "radians"),
+        ({"reach": (-1, -1, 1, 1)}, "no direction"),
+        ({"detections": 5}, "left, top, width, height, score"),
+        ({"intrinsics": (None,) * 4}, "intrinsics"),
+        ({"pose": [[1, 0, 0, 0], [0, 1]]}, "rows of one length"),
+        ({"depth": [[1], [1, 2]]}, "depth"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        Attention().step(discs((80, 100)), 1, **arguments)

@@ -1,0 +1,145 @@
+"""Ids that stay on one person, and ranges and poses that are not believed blindly."""
+
+import numpy as np
+import pytest
+from puppets import Puppet, perform, person_at
+from scenes import BLUE, GREEN, RED, clutter, discs, near, play, shifts, stream, wall
+
+from saliency_ros.geometry.rotations import head_rotation
+from saliency_ros.people.finder import LIKELY
+
+
+def ids_on(results, script, index, rate=15):
+    found = (person_at(result, script(n / rate)[index]) for n, result in enumerate(results))
+    return {person.id for person in found if person}
+
+
+@pytest.mark.parametrize("rate", [5, 15, 30])
+@pytest.mark.parametrize("shirt", [BLUE, RED])
+def test_two_who_cross_keep_their_ids(monkeypatch, rate, shirt):
+    def script(now):
+        front = Puppet(40 + 80 * now)
+        behind = Puppet(280 - 80 * now, 66, 26, shirt)
+        return [behind._replace(score=0.9 * (abs(front.u - behind.u) > 25)), front]
+
+    results = perform(monkeypatch, script, 3, rate)
+    first, last = (
+        [person_at(results[n], puppet).id for puppet in script(n / rate)]
+        for n in (rate // 2, 3 * rate - 1)
+    )
+    assert first == last
+
+
+def test_someone_else_in_the_same_place_gets_a_new_id(monkeypatch):
+    def script(now):
+        return [Puppet(160, shirt=BLUE if now < 1 else RED, score=0.9 * (not 1 <= now < 2))]
+
+    results = perform(monkeypatch, script, 3)
+    assert results[10].people[0].id != results[-1].people[0].id
+
+
+def test_of_two_lost_lookalikes_neither_gives_its_id_to_one_who_appears_between(monkeypatch):
+    def script(now):
+        return [Puppet(130), Puppet(190)] if now < 1 else [Puppet(160)] * (now > 2.4)
+
+    results = perform(monkeypatch, script, 3)
+    assert results[-1].people[0].id not in {person.id for person in results[10].people}
+
+
+def test_a_walker_is_kept_up_with_between_the_runs_of_the_network(monkeypatch):
+    def script(now):
+        return [Puppet(60, size=45), Puppet(120 + 90 * now, 60, 24, RED)]
+
+    results = perform(monkeypatch, script, 2, 30)
+    assert all(person_at(r, script(n / 30)[1]) for n, r in enumerate(results) if n > 3)
+    assert len(ids_on(results, script, 1, 30)) == 1
+
+
+def test_at_two_frames_a_second_no_fixation_stays_where_someone_has_left(monkeypatch):
+    results = perform(monkeypatch, lambda now: [Puppet(100 + 30 * now)] * (now < 3), 5, 2)
+    assert len({result.fixation.id for result in results[:6]}) == 1
+    assert not any(result.fixation and result.fixation.person for result in results[6:])
+
+
+def test_a_doubtful_head_begins_no_person_and_keeps_one_up_only_for_a_while(monkeypatch):
+    assert not perform(monkeypatch, lambda now: [Puppet(160, score=LIKELY)], 1)[-1].people
+    results = perform(monkeypatch, lambda now: [Puppet(160, score=LIKELY if now else 1)], 22, 5)
+    assert results[90].people and not results[-1].people
+
+
+def test_a_ray_sent_back_as_a_request_leaves_the_person_their_id(monkeypatch):
+    def script(now):
+        return [Puppet(60 + 80 * now)]
+
+    def steer(_now, results):
+        return {"look_at": results[-1].fixation.ray} if len(results) == 8 else {}
+
+    results = perform(monkeypatch, script, 2.5, steer=steer)
+    asked = results[20].fixation
+    assert (asked.reason, asked.person) == ("request", False)
+    assert ids_on(results, script, 0) == {results[0].fixation.id} == {results[-1].fixation.id}
+    assert asked.id != results[0].fixation.id
+
+
+@pytest.mark.parametrize("later", [1, 4])
+def test_a_detection_where_someone_stood_is_not_that_person(monkeypatch, later):
+    def steer(now, _results):
+        return {"detections": [(140, 50, 40, 40, 1)]} if now >= 1 + later else {}
+
+    results = perform(monkeypatch, lambda now: [Puppet(160)] * (now < 1), 1.3 + later, 10, steer)
+    found = results[-1].fixation
+    assert (found.reason, found.person) == ("detection", False)
+    assert found.id != results[0].fixation.id
+
+
+def test_a_thing_keeps_its_id_while_a_detection_comes_and_goes():
+    box = {"detections": [(64, 84, 32, 32, 1)]}
+    results = stream([discs((80, 100))] * 25, 10, lambda n: box if n == 5 else {})
+    assert shifts(results) == [0]
+    assert [results[n].fixation.reason for n in (4, 5, 24)] == ["salient", "detection", "salient"]
+
+
+def test_a_range_ends_soon_after_its_readings():
+    def depth(n):
+        return {"depth": np.full((30, 40), 2.0 * (n < 5))}
+
+    ranges = [result.fixation.range for result in stream([discs((160, 120))] * 20, 30, depth)]
+    assert ranges[:7] == pytest.approx([2] * 7, 0.01)
+    assert ranges[16:] == [None] * 4
+
+
+@pytest.mark.parametrize("background", [wall(), clutter(depth=6)], ids=["bare", "textured"])
+@pytest.mark.parametrize(("turn", "travel"), [(0.3, 0), (0.05, 0), (0, 0.5), (2, 5)])
+@pytest.mark.parametrize("pattern", ["once", "to and fro"])
+def test_a_pose_that_jumps_under_a_still_picture_is_not_believed(background, turn, travel, pattern):
+    places = [(80, 100), (240, 100), (160, 190)]
+    image = discs(*((*at, c) for at, c in zip(places, (RED, BLUE, GREEN))), background=background)
+    other = np.eye(4)
+    other[:3] = np.c_[head_rotation(turn, 0), (travel, 0, 0)]
+
+    def pose(n):
+        return {"pose": other if (n >= 10 if pattern == "once" else n % 3 == 1) else np.eye(4)}
+
+    results = stream([image] * 20, 30, pose, learned__weight=0, people__weight=0)
+    assert all(any(near(result.fixation, at, 3) for at in places) for result in results)
+    assert len({target.id for result in results for target in result.targets}) == 3
+    assert "disagrees with the picture" in results[10].frame.notes["pose"]
+    assert "pose" not in results[0].frame.notes
+
+
+def test_targets_lists_many_more_than_a_dozen_things():
+    spots = [(25 + 45 * x, 25 + 47 * y) for x in range(7) for y in range(5)]
+    result = play([discs(*spots, radius=7)], learned__weight=0, people__weight=0)[0]
+    assert len(result.targets) == len(spots)
+
+
+@pytest.mark.parametrize(
+    ("metres", "wall_at", "person"),
+    [(2, 3, True), (2, 2.2, True), (2, 2, False), (0.6, 3, False), (6, 8, False)],
+    ids=["real", "leaning on the wall", "flat", "doll", "giant"],
+)
+def test_with_depth_a_flat_or_wrongly_sized_face_is_no_person(monkeypatch, metres, wall_at, person):
+    depth = np.full((240, 320), float(wall_at))
+    depth[55:85, 145:175] = depth[85:, 130:190] = metres
+    results = perform(monkeypatch, lambda now: [Puppet(160)], 1, steer=lambda *_: {"depth": depth})
+    assert {bool(result.people) for result in results} == {person}

@@ -1,0 +1,66 @@
+"""Drawn people, with a finder that knows where they are. They test attention without the network."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scenes import BLUE, clutter, noisy
+
+from saliency_ros import Attention
+from saliency_ros.people.finder import Finder, Sighting
+
+FOCAL = 277.0  # pixels, at the default field of view
+_ROOM = clutter(depth=10)
+_FACE = clutter((64, 64), 3, 70) // 2 + np.uint8([30, 60, 100])
+
+
+class Puppet(NamedTuple):
+    u: float
+    v: float = 70
+    size: float = 30  # pixels; this is a head at 1.9 m
+    shirt: tuple = BLUE
+    facing: float = 1.0
+    score: float = 0.9  # 0 if the finder misses it
+
+
+def drawn(puppets, seed=0):
+    image = _ROOM.copy()
+    for u, v, size, shirt, *_ in puppets:
+        corners = np.rint([(u - size, v + 0.6 * size), (u + size, v + 4 * size)]).astype(int)
+        cv2.rectangle(image, *map(tuple, corners.tolist()), shirt, -1)
+        matrix = np.array([(size / 64, 0, u - size / 2), (0, size / 64, v - size / 2)])
+        cv2.warpAffine(_FACE, matrix, (320, 240), image, borderMode=cv2.BORDER_TRANSPARENT)
+    return noisy(image, seed % 3, 1.5) if seed % 3 else image
+
+
+def perform(monkeypatch, script, seconds, rate=15, steer=lambda now, results: {}, **changes):
+    """Return the results for `script`, which gives the puppets at a time, the nearest last."""
+    seen = []
+
+    def look(*_arguments):
+        rows = [
+            (p.u + 0.5 - p.size / 2, p.v + 0.5 - p.size / 2, p.size, p.size, p.score, p.facing)
+            for p in seen
+            if p.score and 0 <= p.u < 320
+        ]
+        blank = np.zeros((8, 8), np.float32)
+        return Sighting(np.array(rows).reshape(-1, 6), blank, blank)
+
+    monkeypatch.setattr(Finder, "look", look)
+    attention = Attention(**{name.replace("__", "."): value for name, value in changes.items()})
+    results = []
+    for n in range(round(seconds * rate)):
+        seen[:] = script(n / rate)
+        results.append(attention.step(drawn(seen, n), 1 + n / rate, **steer(n / rate, results)))
+    return results
+
+
+def person_at(result, puppet):
+    """Return the person in the result who lies on a puppet's head, or None."""
+    near = (p for p in result.people if np.hypot(p.u - puppet.u, p.v - puppet.v) < puppet.size / 2)
+    return next(near, None)
+
+
+def share_of(results, puppet):
+    spots = np.array([result.fixation[:2] for result in results if result.fixation])
+    return np.count_nonzero(np.hypot(*(spots - puppet[:2]).T) < puppet.size * 0.6) / len(results)
