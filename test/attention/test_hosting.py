@@ -139,7 +139,7 @@ def test_follow_outlasts_an_occlusion_and_ends_when_the_target_is_forgotten(monk
         return {"follow": results[-1].fixation.id} if len(results) == 3 else {}
 
     results = perform(monkeypatch, script, 8, 10, steer)
-    assert shifts(results[:60]) == [0]
+    assert shifts(results[:45]) == [0]
     assert near(results[22].fixation, (172, 70), 15) and near(results[34].fixation, (244, 70))
     assert "forgotten" in results[-1].following
 

@@ -72,7 +72,8 @@ class GlancePolicy:
         waiting = any(
             situation.visited(c) == -math.inf for c in situation.queue(situation.principals)
         )
-        if self._credit < dwell or waiting or listening:
+        turn_over = situation.current and situation.held >= situation.turn(situation.current)
+        if self._credit < dwell or not turn_over or waiting or listening:
             return None
         overdue = [c for c in bystanders if situation.is_unvisited(c)]
         in_view = [c for c in bystanders if c.track.place.in_view]

@@ -41,7 +41,8 @@ class PeoplePolicy:
 
     def _is_over(self, partner: Candidate, situation: Situation) -> bool:
         if partner is not situation.current:
-            return not situation.is_principal(partner)
+            over = self._spent + situation.scene.movement.seconds + 1e-6 >= situation.turn(partner)
+            return over or not situation.is_principal(partner)
         rivals = situation.queue(situation.principals)
         waiting = bool(rivals) and situation.visited(rivals[0]) == -math.inf
         turn = situation.turn(partner) * (_GREETING if waiting else 1)

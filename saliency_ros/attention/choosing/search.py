@@ -12,11 +12,12 @@ _SPACING = 0.8  # of the view's width, between two stops
 _INSET = 0.3  # of the view's width, from the last stop to the limit
 _RAISED = 0.2  # of the view's height; every other look at a stop is this much higher
 _SWEEP = math.radians(150)  # that the head may turn in one `search.period`
-_HEAD_START = 0.5  # of that, which it may turn at once
+_HEAD_START = 0.4  # of that, which it may turn at once
+_FARTHEST = math.radians(150)  # a ray further round would be reached the other way
 _HOLDS = 5  # in one `search.period`, at the most
 _ARRIVAL = 1.5  # seconds in which the head turns to a stop and the network looks at it
 _NEARBY = 0.25  # of the view's width; a thing this close to a stop may get a look on the way
-_CALM = (5, 20.0)  # it gets one only after fewer than this many shifts in these seconds
+_CALM_SHIFTS, _CALM_SECONDS = 5, 20.0  # but only after fewer shifts than this in that time
 
 
 def is_searching(situation: Situation) -> bool:
@@ -36,12 +37,11 @@ class SearchPolicy:
         self._id = 0
         self._thing = 0  # the id of what is looked at beside the stop
         self._stop = 0
-        self._left_at = 0.0  # when the head set out for that stop
-        self._seen: dict[int, float] = {}  # when each stop was last in view
+        self._until = 0.0  # when the look at that stop may end
+        self._chosen: dict[int, float] = {}  # when the head last set out for each stop
         self._looks: Counter[int] = Counter()
-        self._credit = _HEAD_START * _SWEEP  # radians
-        self._asked = -math.inf
-        self._shifts: deque[float] = deque(maxlen=_CALM[0])
+        self._credit = _HEAD_START * _SWEEP  # radians that it may turn
+        self._shifts: deque[float] = deque(maxlen=_CALM_SHIFTS)
 
     def propose(self, situation: Situation) -> Choice | None:
         """Hold a stop for its share of the period, and until the next turn has been earned."""
@@ -51,54 +51,54 @@ class SearchPolicy:
         now = situation.now
         period = situation.scene.settings.search.period
         width, height = _upright_field(situation)
-        stops = _stops(reach, width)
         here = (reach.right - reach.left) / 2
-        nearest = min(range(len(stops)), key=lambda n: abs(stops[n] - here))
-        if situation.scene.steady and abs(stops[nearest] - here) < width / 4:
-            self._seen[nearest] = now
-        self._credit += min(now - self._asked, period) * _SWEEP / period
-        self._credit = min(self._credit, max(_HEAD_START * _SWEEP, reach.left + reach.right))
-        if self._asked == -math.inf:
-            self._credit = _HEAD_START * _SWEEP
-        self._asked = now
+        ways = [stop - here for stop in _stops(reach, width)]
+        earned = situation.scene.movement.seconds * _SWEEP / period
+        self._credit = min(self._credit + earned, max(_HEAD_START * _SWEEP, *map(abs, ways)))
 
-        goal = min(range(len(stops)), key=lambda n: (self._seen.get(n, -1), abs(stops[n] - here)))
-        hold = period / min(len(stops), _HOLDS)
-        earned_in = (abs(stops[goal] - here) - self._credit) * period / _SWEEP
-        wait = max(self._left_at + hold - now, earned_in)
-        resumed = not (situation.is_attending(self._id) or situation.is_attending(self._thing))
-        if resumed or wait <= 0 or self._stop >= len(stops):
-            self._set_out(goal if earned_in <= 0 else nearest, stops, here, now)
+        stops = range(len(ways))
+        goal = min(stops, key=lambda n: (self._chosen.get(n, -math.inf), abs(ways[n])))
+        wait = max(self._until - now, (abs(ways[goal]) - self._credit) * period / _SWEEP)
+        under_way = situation.is_attending(self._id) or situation.is_attending(self._thing)
+        if not under_way or self._stop not in stops:
+            nearest = min(stops, key=lambda n: abs(ways[n]))
+            self._set_out(nearest, ways[nearest], now, seconds=_ARRIVAL)
+        elif wait <= 0:
+            self._set_out(goal, ways[goal], now, seconds=period / min(len(ways), _HOLDS))
         elif choice := self._thing_nearby(situation, wait, width):
             return choice
         level = (reach.up - reach.down) / 2
-        raised = _RAISED * height * (self._looks[self._stop] % 2 == 0)
-        ray = ray_at(stops[self._stop] - here, min(level + raised, reach.up), situation.scene.roll)
+        raised = 0 if self._looks[self._stop] % 2 else _RAISED * height
+        left = min(max(ways[self._stop], -_FARTHEST), _FARTHEST)
+        ray = ray_at(left, min(level + raised, reach.up), situation.scene.roll)
         return Choice(self._id, ray, "search")
 
-    def _set_out(self, stop: int, stops: list[float], here: float, now: float) -> None:
+    def _set_out(self, stop: int, way: float, now: float, seconds: float) -> None:
         self._id = self._ids.new()
         self._thing = 0
         self._stop = stop
-        self._left_at = self._seen[stop] = now  # also if the head never gets there
+        self._until = now + seconds
+        self._chosen[stop] = now
         self._looks[stop] += 1
-        self._credit -= abs(stops[stop] - here)
+        self._credit -= abs(way)
         self._shifts.append(now)
 
     def _thing_nearby(self, situation: Situation, wait: float, width: float) -> Choice | None:
         """Spend what is left of a stop on the most salient thing there."""
+        now = situation.now
         if self._thing:
             track = situation.tracks.get(self._thing)
             return track and Choice.of(track, "salient")
-        calm = len(self._shifts) < _CALM[0] or situation.now - self._shifts[0] > _CALM[1]
-        if not calm or situation.now - self._left_at < _ARRIVAL or wait < situation.dwell:
+        calm = len(self._shifts) < _CALM_SHIFTS or now - self._shifts[0] > _CALM_SECONDS
+        arrived = situation.held >= _ARRIVAL and situation.scene.steady
+        if not calm or not arrived or wait < situation.dwell:
             return None
         for thing in situation.ordinary:
             angle = math.acos(min(thing.track.ray[2], 1))
             if angle < _NEARBY * width and thing.track.confirmed and not thing.track.person:
                 self._thing = thing.id
                 self._credit -= angle
-                self._shifts.append(situation.now)
+                self._shifts.append(now)
                 return Choice.of(thing.track, "salient")
         return None
 

@@ -20,11 +20,11 @@ _SAME = 0.8  # correlation below which a head has changed its look
 
 
 class _Anchor(NamedTuple):
-    """A head as it was a moment ago, and where it would lie now if it had kept still."""
+    """A head as it was a moment ago."""
 
     template: np.ndarray
     box: Box
-    direction: np.ndarray  # in the axes that `Scene.orientation` holds still
+    ray: np.ndarray
     orientation: np.ndarray
     time: float
 
@@ -53,7 +53,7 @@ def _anchor(head: Track, moment: Moment) -> _Anchor:
     return _Anchor(
         template=template_of(scene.bgr, box),
         box=box,
-        direction=scene.orientation.T @ head.ray,
+        ray=head.ray,
         orientation=scene.orientation,
         time=scene.now,
     )
@@ -61,11 +61,13 @@ def _anchor(head: Track, moment: Moment) -> _Anchor:
 
 def _has_stirred(head: Track, moment: Moment, anchor: _Anchor, turn: float) -> bool:
     scene = moment.scene
-    expected = scene.orientation @ anchor.direction
+    expected = scene.orientation @ anchor.orientation.T @ anchor.ray
     u, v = scene.view.camera.pixels(expected)[0].tolist()
     found = match(scene.bgr, scene.view.camera, anchor.template, anchor.box._replace(u=u, v=v))
     least = head.last.size * (_SWAY + _NOISE / anchor.box.height) + _SLIP * turn
-    return found.likeness < _SAME or math.dist(found.ray, expected) > least
+    # On a bare wall the estimate of the turn creeps, so keeping its pixel is keeping still too.
+    shift = min(math.dist(found.ray, expected), math.dist(found.ray, anchor.ray))
+    return found.likeness < _SAME or shift > least
 
 
 CUE = Cue("novelty", weight=0.0, read=_read)  # it scales engagement, and adds nothing to it

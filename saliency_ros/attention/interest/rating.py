@@ -99,12 +99,13 @@ class Rater:
         return 1.0 if bias is None else bias.item(track.place.cell)
 
     def _thing(self, scene: Scene, track: Track, weight: float, attended: bool) -> Candidate | None:
+        """Rate a region. The attended one is held while it is too faint to be one."""
         strength = track.last.score
         if not track.in_sight:
             if not (attended and track.place.in_view and self._priority and self._priority.regions):
                 return None
             strength = self._priority.grid.item(track.place.cell)
-            if strength < _FAINT:
+            if strength < _FAINT or self._priority.labels.item(track.place.cell) >= 0:
                 return None
         novel = scene.now - self._changed.get(track.id, scene.now) < BORED
         return Candidate(track, weight, strength, favoured=False, novel=novel)

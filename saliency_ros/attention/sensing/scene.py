@@ -43,7 +43,7 @@ class Scene(NamedTuple):
     ) -> tuple[slice, slice]:
         """Return the grid's part beside a head, given in its sizes and as the person stands."""
         view = self.view
-        row, column = divmod(head.place.cell, view.grid.width)
+        column, row = view.grid.pixels(head.ray)[0].clip(-1e4, 1e4).tolist()
         size = head.last.size * view.magnification[head.place.cell][0]
         size *= view.grid.width / view.camera.width
         cos = math.cos(self.roll) * size

@@ -51,7 +51,7 @@ class Stuck:
             if turn >= _TURN and earlier is not None:
                 found = self._unmoved & self._would_have_changed(before, movement)
                 mask |= _grown(found | _plain_parts(found, self._unmoved, detail, labels), 2)
-                self._pattern = detail
+                self._pattern = detail * resized(mask.astype(np.float32), detail.shape)[..., None]
         self.mask = mask if mask.any() else None
 
     def _would_have_changed(self, detail: np.ndarray, movement: Movement) -> np.ndarray:

@@ -59,7 +59,8 @@ def match(bgr: np.ndarray, camera: Camera, template: np.ndarray, box: Box) -> Ma
 
 def find_head(scene: Scene, head: Track) -> np.ndarray | None:
     """Return the ray on which a head looks as the network last saw it, if there is one nearby."""
-    assert head.last.template is not None
+    if head.last.template is None or head.missed:  # it would slide onto whatever hides it
+        return None
     found = match(scene.bgr, scene.view.camera, head.last.template, head.box(scene.view))
     return found.ray if found.likeness >= _ALIKE else None
 

@@ -53,12 +53,14 @@ def report_regions(
 
 
 def _area(scene: Scene, track: Track) -> tuple[slice, slice] | None:
-    """Return the cells that belong to a head or a box in sight."""
-    if not track.in_sight or not Source.HEAD <= track.source <= Source.BIAS:
+    """Return the cells that belong to a box in view, or to a person even if the head is not."""
+    if track.lost or not Source.HEAD <= track.source <= Source.BIAS:
         return None
     if track.source is Source.HEAD:
         counts = track.marks or (track.person and scene.settings.people.weight > 0)
-        return scene.body(track) if counts else None
+        return scene.body(track) if counts and track.ray[2] > 0.3 else None
+    if not track.place.in_view:
+        return None
     row, column = divmod(track.place.cell, scene.view.grid.width)
     across, down = (round(extent / scene.view.cell) + 1 for extent in track.last.extent)
     return slice(row - down, row + down + 1), slice(column - across, column + across + 1)

@@ -141,8 +141,9 @@ class Tracker:
             return track.missed <= _THING_MISSED and unseen <= max(_THING_AWAY, inhibition)
         # Whoever walks out of the view is not where they left it, and the next one there is new.
         walked_off = not track.place.in_view and track.pace > _WALKING and unseen >= COASTING - 0.2
-        missed = _HEAD_MISSED if track.confirmed else _THING_MISSED
-        return track.missed <= missed and unseen <= _HEAD_AWAY and not walked_off
+        if not track.confirmed:  # too little is known to tell it from the next one there
+            return unseen <= _THING_MISSED or (track.in_sight and not track.missed)
+        return track.missed <= _HEAD_MISSED and unseen <= _HEAD_AWAY and not walked_off
 
     def _begun(self, source: Source, seen: Observation) -> Track:
         now = self._now
