@@ -1,4 +1,4 @@
-"""Drawn people, with a finder that knows where they are. They test attention without the network."""
+"""Drawn people, with a finder that knows where they are. They need no network."""
 
 from typing import NamedTuple
 

@@ -190,7 +190,7 @@ def test_a_hint_is_a_bearing_as_the_robot_stands(monkeypatch):
 
 def test_a_search_needs_a_recent_reach():
     image = cv2.GaussianBlur(clutter(), (0, 0), 2)
-    results = stream([image] * 20, 10, lambda n: {"reach": REACH} if n < 10 else {})
+    results = stream([image] * 32, 10, lambda n: {"reach": REACH} if n < 22 else {})[12:]
     assert results[5].fixation.reason == "search" and results[5].fixation.ray[2] < math.cos(0.53)
     assert results[5].fixation.id in {target.id for target in results[5].targets}
     assert all(r.fixation.reason == "salient" for r in results[16:])

@@ -113,7 +113,7 @@ def test_a_range_ends_soon_after_its_readings():
 @pytest.mark.parametrize("pattern", ["once", "to and fro"])
 def test_a_pose_that_jumps_under_a_still_picture_is_not_believed(background, turn, travel, pattern):
     places = [(80, 100), (240, 100), (160, 190)]
-    image = discs(*((*at, c) for at, c in zip(places, (RED, BLUE, GREEN))), background=background)
+    image = discs(places[0], (*places[1], BLUE), (*places[2], GREEN), background=background)
     other = np.eye(4)
     other[:3] = np.c_[head_rotation(turn, 0), (travel, 0, 0)]
 

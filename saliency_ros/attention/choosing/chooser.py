@@ -40,13 +40,14 @@ class Chooser:
 
     def __init__(self, ids: Ids) -> None:
         self.follow = FollowPolicy()
+        speaker = SpeakerPolicy()
         self._policies: tuple[Policy, ...] = (
             RequestPolicy(),
             self.follow,
             HintPolicy(),
             StrongestPolicy(),
-            GlancePolicy(),
-            SpeakerPolicy(),
+            GlancePolicy(speaker),
+            speaker,
             PeoplePolicy(),
             ThingsPolicy(),
             SearchPolicy(ids),

@@ -3,20 +3,24 @@
 import math
 
 from saliency_ros.attention.choosing.situation import SHORTEST, Choice, Situation
-from saliency_ros.attention.choosing.speaker import speakers
+from saliency_ros.attention.choosing.speaker import SpeakerPolicy
 from saliency_ros.attention.interest.rating import Candidate
 
 _ASIDE = 0.55  # the weight of all glances together, against a person's 3
 _ADVANCE = 1  # dwells that news may take before they have been earned
 _GREETINGS = 3  # and that people may take who have never been looked at
-_ATTENTIVE = 2.0  # dwells with the partner, before a glance that could have waited
+_ATTENTIVE = 1.5  # dwells with the partner, before a glance that could have waited
 _TRAVEL = 1.4  # seconds that a glance may take longer, to reach someone out of view
 
 
 class GlancePolicy:
-    """Time with the partner earns time for glances, which last one dwell each."""
+    """Time with the partner earns time for glances, which last one dwell each.
 
-    def __init__(self) -> None:
+    While someone speaks, only a newcomer gets one.
+    """
+
+    def __init__(self, speaker: SpeakerPolicy) -> None:
+        self._speaker = speaker
         self._credit = 0.0  # seconds
         self._id = 0
         self._seen = 0.0  # seconds for which the target of the glance has been in sight
@@ -60,14 +64,14 @@ class GlancePolicy:
             [thing for thing in situation.ordinary if situation.is_free(thing)]
         )
 
-        listening = bool(speakers(situation))
+        listening = self._speaker.is_listening(situation)
         news = [thing for thing in things if situation.is_news(thing)]
         if news and self._credit > -_ADVANCE * dwell and not listening:
             return news[0]
         if situation.held < _ATTENTIVE * dwell:
             return None
         strangers = [c for c in bystanders if situation.visited(c) == -math.inf]
-        if strangers and self._credit > (0 if listening else -_GREETINGS * dwell):
+        if strangers and self._credit >= (dwell if listening else -_GREETINGS * dwell):
             return strangers[0]
         waiting = any(
             situation.visited(c) == -math.inf for c in situation.queue(situation.principals)

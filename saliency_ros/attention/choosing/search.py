@@ -86,9 +86,8 @@ class SearchPolicy:
     def _thing_nearby(self, situation: Situation, wait: float, width: float) -> Choice | None:
         """Spend what is left of a stop on the most salient thing there."""
         now = situation.now
-        if self._thing:
-            track = situation.tracks.get(self._thing)
-            return track and Choice.of(track, "salient")
+        if self._thing and situation.last:  # the head stays, even if the thing's outline does not
+            return situation.last._replace(track=situation.tracks.get(self._thing))
         calm = len(self._shifts) < _CALM_SHIFTS or now - self._shifts[0] > _CALM_SECONDS
         arrived = situation.held >= _ARRIVAL and situation.scene.steady
         if not calm or not arrived or wait < situation.dwell:

@@ -1,16 +1,18 @@
 """Whoever speaks has the floor."""
 
+import math
+
 from saliency_ros.attention.choosing.situation import Choice, Situation
 from saliency_ros.attention.interest.rating import Candidate
 
 _SPEAKING = 0.36  # the score from which a mouth's movement counts as speech
 _LEAD = 1.15  # a rival takes the floor with this many times the score,
 _MARGIN = 0.1  # and this much more
-_PAUSE = 2.0  # seconds for which a speaker keeps the floor in silence
+_PAUSE = 3.5  # seconds for which a speaker keeps the floor in silence
 _FARTHER = 0.3  # of nearness; someone that much behind the nearest is not in the conversation
 
 
-def speakers(situation: Situation) -> list[Candidate]:
+def _speakers(situation: Situation) -> list[Candidate]:
     """Return those who speak, the likeliest first."""
     nearest = max((c.scores.of("nearness") for c in situation.favoured), default=0.0)
     found = [
@@ -27,12 +29,16 @@ class SpeakerPolicy:
 
     def __init__(self) -> None:
         self._id = 0
-        self._heard = 0.0
+        self._heard = -math.inf
+
+    def is_listening(self, situation: Situation) -> bool:
+        """Tell whether anyone speaks, or has only just paused."""
+        return situation.now - self._heard < _PAUSE or bool(_speakers(situation))
 
     def propose(self, situation: Situation) -> Choice | None:
         """Stay with the speaker through a pause, and change to a rival who clearly leads."""
         holder = situation.find(self._id) if situation.now - self._heard < _PAUSE else None
-        if found := speakers(situation):
+        if found := _speakers(situation):
             self._heard = situation.now
             rival = found[0]
             needed = _LEAD * holder.scores.of("speaking") + _MARGIN if holder else 0

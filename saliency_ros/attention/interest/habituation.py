@@ -11,8 +11,8 @@ from saliency_ros.attention.tracking.track import Box, Track
 
 BORED = 18.0  # seconds without a change, after which nothing is left of a thing's novelty
 _PATIENCE = 4.0  # seconds before it begins to fade
-_SWAY = 0.035  # of a head's size, which is under a centimetre
-_NOISE = 0.6  # pixels
+_SWAY = 0.02  # of a head's size, which is half a centimetre
+_NOISE = 0.4  # pixels
 _SLIP = 0.1  # of the camera's turn, which its estimate may be off by
 _STEADY = math.radians(2)  # after a larger turn of the camera, the comparison begins anew
 _SPAN = 2.0  # seconds after which it does so anyway, since a slow drift adds up
