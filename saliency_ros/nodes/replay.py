@@ -10,6 +10,7 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 
 from saliency_ros.base.errors import InputError
+from saliency_ros.base.scheduling import USUAL_SLICE, set_time_slice
 from saliency_ros.nodes.attending import Attending, Report
 from saliency_ros.nodes.replay_plan import PLAN_VARIABLE, ReplayPlan
 from saliency_ros.nodes.ros.diagnostics import Trouble, steady_timer
@@ -66,6 +67,7 @@ class ReplayNode(Node):
         super().destroy_node()
 
     def _run(self) -> None:
+        set_time_slice(USUAL_SLICE)
         self.cannot_start = self._attending.warm_up(with_depth=bool(self._plan.wanted.depth))
         if self.cannot_start:
             return

@@ -1,6 +1,11 @@
 import fcntl
 import os
+import platform
+import re
 import xml.etree.ElementTree as ET
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -96,3 +101,17 @@ def test_the_remedy_is_for_the_middleware_in_use(monkeypatch):
     for rmw, named in (("cyclonedds", "Cyclone"), ("zenoh", "Zenoh"), ("other", "rmw_other")):
         remedy = dds.remedy_for_loss(f"rmw_{rmw}_cpp")
         assert named in remedy and "FAST" not in remedy.upper()
+
+
+def test_only_threads_that_start_with_the_middleware_get_short_time_slices():
+    def own_slice():
+        with suppress(OSError):
+            return re.findall(r"se\.slice\s*:\s*(\d+)", Path("/proc/thread-self/sched").read_text())
+
+    usual = own_slice()
+    if not usual or tuple(map(int, re.findall(r"\d+", platform.release())[:2])) < (6, 12):
+        pytest.skip("needs Linux 6.12")
+    with ThreadPoolExecutor(1) as pool:
+        with dds.large_frames("rmw_zenoh_cpp"):
+            pool.submit(own_slice).result()
+        assert pool.submit(own_slice).result() == ["100000"] != usual == own_slice()

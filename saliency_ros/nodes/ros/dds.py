@@ -25,7 +25,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-from saliency_ros.base.scheduling import wake_promptly
+from saliency_ros.base.scheduling import waking_promptly
 
 BUFFER_VARIABLE = "SALIENCY_ROS_RECEIVE_BUFFER"  # asks for less than the system allows
 
@@ -160,9 +160,9 @@ def free_dead_segments(folder: Path = Path("/dev/shm")) -> None:
 def large_frames(rmw: str | None = None) -> Iterator[None]:
     """Configure the middleware for the first node made inside this block, unless the user has."""
     rmw = rmw or middleware()
-    # The usual buffer holds under half of a VGA frame, so it must be read while the rest is sent.
-    wake_promptly()
     with contextlib.ExitStack() as stack:
+        # The usual buffer holds under half of a VGA frame, so it is read while the rest is sent.
+        stack.enter_context(waking_promptly())
         if "cyclonedds" in rmw and not users_cyclone_buffer():
             parts = _CYCLONE_BUFFER.format(receive_buffer()), os.environ.get(CYCLONE_VARIABLE)
             stack.enter_context(_variable(CYCLONE_VARIABLE, ",".join(filter(None, parts))))
