@@ -19,22 +19,24 @@ from saliency_ros.nodes.ros.played_bag import PlayedBag, PlayerError, step_betwe
 from saliency_ros.nodes.ros.steering_input import SteeringInput
 from saliency_ros.recordings.bag_camera import BagCamera
 
+_MADE_UP = 0.1  # seconds
 _LAST_DELIVERY = Duration(seconds=4)  # that a subscriber may take; above DDS's heartbeat period
 
 
 class _Pace:
-    """Spaces frames as their stamps do. Time that is lost is not made up in a rush."""
+    """Spaces frames as their stamps do. Little lost time is made up, as a rush could flood others."""
 
     def __init__(self, rate: float) -> None:
         self._rate = rate
         self._stamp = 0
-        self._due = 0.0
+        self._due: float | None = None
 
     def wait_for(self, stamp: int) -> None:
         now = time.monotonic()
-        self._due = max(self._due + step_between(self._stamp, stamp) / 1e9 / self._rate, now)
+        step = step_between(self._stamp, stamp) / 1e9 / self._rate
+        self._due = now if self._due is None else max(self._due + step, now - _MADE_UP)
         self._stamp = stamp
-        time.sleep(self._due - now)
+        time.sleep(max(self._due - now, 0))
 
 
 class ReplayNode(Node):
