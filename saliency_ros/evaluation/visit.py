@@ -177,6 +177,9 @@ def longest_wait(moments: Sequence[Moment], name: str) -> float:
 
 
 def ids_of(moments: Sequence[Moment], name: str) -> int:
-    """Count the ids that someone has had as a person, while nobody hid them."""
-    seen = [moment for moment in moments if name in moment.heads and not moment.heads[name].hidden]
+    """Count the ids that someone has had as a person.
+
+    Frames in which anyone is hidden are left out, since that one's id then lies on another.
+    """
+    seen = [m for m in moments if not any(head.hidden for head in m.heads.values())]
     return len({key for moment in seen for key, who in moment.ids.items() if who == name})
