@@ -119,6 +119,8 @@ def watched(rig):
             time, before = streamed[-1] if streamed else (-np.inf, real)
             starts = np.array([before, real])
             step = np.abs(command.goal - starts).min(0)
+            # A limp joint goes nowhere, so its command may come nearer to it at any pace.
+            step *= ~(rig.neck.limp & (np.abs(command.goal - real) < np.abs(before - real)))
             assert not too_fast(step, command.duration, limits, 0.03 * (rig.time - time > 0.1))
             assert (outside(command.goal, limits) <= outside(starts, limits).max(0) + 1e-9).all()
             streamed.append((rig.time, command.goal))

@@ -1,5 +1,7 @@
 """The limits of position and speed on random chains, with the limiter alone and in the loop."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from head_rig import TICK, watched
@@ -76,6 +78,12 @@ def throw_a_fault(rig, random):
             rig.target = lambda time: place + sway * np.sin(2 * np.pi * hertz * (time - start))
 
 
+def reset_controller(neck):
+    servo, neck.servo = neck.servo, replace(neck.servo, loss=0)
+    neck.command(Setpoint(neck.joints, 0))
+    neck.servo = servo
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(9))
 def test_no_limit_is_passed_on_random_chains_under_random_faults(seed):
@@ -93,11 +101,16 @@ def test_no_limit_is_passed_on_random_chains_under_random_faults(seed):
     )
     rig.latency, rig.noise = random.randint(4), 0.001
     watched(rig).run(0.3)
+    unheard = False
     for _ in range(16):
         throw_a_fault(rig, random)
+        rig.modes.clear()
         rig.run(random.uniform(0.1, 0.6))
+        unheard = rig.neck.limp.any() and (unheard or rig.deaf or rig.modes != {"following"})
         rig.stray, rig.deaf, rig.hand = None, False, 0
         if random.rand() < 0.6:
+            if unheard:  # The controller has kept a command that the node could not replace.
+                reset_controller(rig.neck)
             rig.neck.limp = np.zeros(len(joints), bool)
             rig.set(enabled=True)
     path, limits = np.array(rig.path), rig.gaze.controller.limits
