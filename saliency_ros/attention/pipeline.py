@@ -123,7 +123,7 @@ class Pipeline:
         ray, gone = None, False
         if track.source is Source.HEAD:
             ray = find_head(scene, track)
-        elif track.source is Source.REGION and not track.restless(scene.now):
+        elif track.source is Source.REGION and scene.steady and not track.restless(scene.now):
             ray, gone = check_thing(scene, track, last, before)
         if ray is not None:
             self._tracker.pin(track.id, ray, scene.movement.seconds, scene.view)

@@ -36,12 +36,12 @@ class Movement:
 
     def velocities(self, rays: np.ndarray) -> np.ndarray:
         """Return how fast the flow turns each of the rays (N, 3), in radians a second."""
-        if self.flow is None:
+        if self.flow is None or not len(rays):
             return np.zeros_like(rays)
         cells, inside = self.view.locate(rays)
         grid = self.view.grid
         ahead = grid.rays(grid.pixels(rays) - self.flow.reshape(-1, 2)[cells])
-        return np.where(inside[:, None], (ahead - rays) / self.seconds, 0)
+        return np.where(np.reshape(inside, (-1, 1)), (ahead - rays) / self.seconds, 0)
 
     @cached_property
     def own(self) -> np.ndarray:

@@ -73,18 +73,26 @@ class View:
         method = cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST
         return cv2.remap(image, source, None, method, behind.copy(), cv2.BORDER_TRANSPARENT)  # type: ignore[call-overload]
 
-    def locate(self, rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the flat index of each ray's cell, and whether the ray is in view at all."""
-        pixels = self.grid.pixels(rays)
-        cells = (pixels + 0.5).clip(0, (self.grid.width - 1, self.grid.height - 1)).astype(int)
-        # Far out of view a lens model can fold back into the image.
-        inside = (np.abs(pixels - cells).max(1) < 0.51) & (rays[:, 2] >= self._widest)
-        return cells[:, 1] * self.grid.width + cells[:, 0], inside
+    def locate(self, rays: np.ndarray) -> tuple[list[int], list[bool]]:
+        """Return the flat index of each ray's cell, and whether the ray is in view at all.
+
+        There are only a few rays, for which a loop is faster than NumPy.
+        """
+        rows, columns = self.grid.shape
+        cells = []
+        inside = []
+        for (x, y), ahead in zip(self.grid.pixels(rays).tolist(), rays[:, 2].tolist(), strict=True):
+            column = int(min(columns - 1, max(0, x + 0.5)))
+            row = int(min(rows - 1, max(0, y + 0.5)))
+            cells.append(row * columns + column)
+            # Far out of view a lens model can fold back into the image.
+            inside.append(abs(x - column) < 0.51 and abs(y - row) < 0.51 and ahead >= self._widest)
+        return cells, inside
 
     @cached_property
     def _widest(self) -> float:
         corners = np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * self.grid.shape[::-1] - 0.5
-        return self.grid.rays(corners)[:, 2].min() - 0.01
+        return float(self.grid.rays(corners)[:, 2].min()) - 0.01
 
 
 def _coordinates(height: int, width: int) -> np.ndarray:

@@ -65,9 +65,7 @@ class Tracker:
         rays = np.array([track.ray for track in tracks])
         velocities = np.array([t.velocity if now - t.seen <= COASTING else AT_REST for t in tracks])
         ranges = np.array([track.place.range for track in tracks])
-        rays += velocities * movement.seconds
-        rays /= np.sqrt(np.einsum("ij,ij->i", rays, rays))[:, None]
-        rays, ranges = movement.carry(rays, ranges)
+        rays, ranges = movement.carry(rays + velocities * movement.seconds, ranges)
         velocities = velocities @ movement.camera.rotation.T
         places = _places(rays, ranges.tolist(), movement.view)
         for track, place, velocity in zip(tracks, places, velocities, strict=True):
@@ -200,7 +198,7 @@ class Tracker:
 
 def _places(rays: np.ndarray, ranges: list[float], view: View) -> Iterable[Place]:
     cells, in_view = view.locate(rays)
-    return map(Place, rays, ranges, cells.tolist(), in_view.tolist())
+    return map(Place, rays, ranges, cells, in_view)
 
 
 def _may_continue(track: Track, source: Source) -> bool:
