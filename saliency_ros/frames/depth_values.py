@@ -8,8 +8,10 @@ from saliency_ros.frames.frame import Frame
 
 NEAREST = 0.05  # metres; no depth camera reads less
 FARTHEST = 50.0  # metres; more is noise, or a simulator's far plane
-# Integers in tenths of a millimetre put a whole room beyond this, and real scenes hardly ever do.
-_FAR_SCENE = 15.0  # metres
+# Integers in tenths of a millimetre make a room seem ten times its size. A real scene hardly ever
+# has nothing that is near and its median far away.
+_NEAR = 5.0  # metres
+_FAR = 15.0  # metres
 _FEW = 0.02  # of the readings, which may be noise
 _SATURATED = 65535  # some drivers' mark for no reading
 _HALF_SIDE = 80  # attention reads depth at twice this along the longer side
@@ -37,17 +39,19 @@ def in_metres(depth: np.ndarray, scale: float) -> np.ndarray:
     """
     whole_numbers = depth.dtype == np.uint16
     unit = scale or (0.001 if whole_numbers else 1.0)
+    near, far = (_NEAR, _FAR) if whole_numbers and not scale else (FARTHEST, FARTHEST)
     with np.errstate(over="ignore", invalid="ignore"):
         metres = np.multiply(depth, unit, dtype=np.float32)
         plausible = (metres >= NEAREST) & (metres <= FARTHEST) & (depth != _SATURATED)
-        convincing = plausible & (metres < _FAR_SCENE) if whole_numbers and not scale else plausible
+        count = np.count_nonzero(plausible & (metres <= near))
         # The first test spares the usual image the work of the second.
-        if (count := np.count_nonzero(convincing)) < _FEW * depth.size:
+        if count < _FEW * depth.size:
             read = metres[_is_reading(depth)]
-            if count < _FEW * len(read):
+            if count < _FEW * len(read) and not NEAREST <= np.median(read) <= far:
                 raise InputError(
                     f"depth puts the scene {np.median(read):.4g} m away, at {unit:g} m for each "
-                    "unit: give the true unit as depth.scale, such as 0.001 for millimetres"
+                    "unit: give the true unit as depth.scale, which is 0.001 for millimetres and "
+                    "0.0001 for tenths of one"
                 )
     return np.where(plausible, metres, np.float32(0))
 

@@ -45,6 +45,20 @@ def test_another_unit_gives_no_depth_and_names_the_parameter(kind, unit):
     assert frame.depth is None and "depth.scale" in frame.notes["depth"]
 
 
+@pytest.mark.parametrize("table", [0.6, 1.0, 1.4])
+def test_tenths_of_a_millimetre_are_noticed_beside_something_near(table):
+    room = ROOM.copy()
+    room[-12:] = table
+    frame = settled((room * 1e4).astype("u2"))
+    assert frame.depth is None and "0.0001" in frame.notes["depth"]
+
+
+@pytest.mark.parametrize(("nearest", "farthest"), [(6, 20), (2, 45)])
+def test_a_hall_or_a_street_in_millimetres_is_believed(nearest, farthest):
+    scene = np.linspace(nearest, farthest, 48 * 64).reshape(48, 64)
+    np.testing.assert_allclose(settled((1000 * scene).astype("u2")).depth, scene, atol=1.1e-3)
+
+
 def test_a_wrong_scale_is_named_too():
     assert "depth.scale" in settled((1000 * ROOM).astype("u2"), 1.0).notes["depth"]
 
