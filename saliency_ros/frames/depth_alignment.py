@@ -13,7 +13,7 @@ from saliency_ros.frames.frame import Frame
 from saliency_ros.geometry.camera import Camera, from_info, same_proportions
 from saliency_ros.geometry.optical_frames import OpticalFrames
 from saliency_ros.geometry.reprojection import Reprojection
-from saliency_ros.geometry.transforms import TransformTree
+from saliency_ros.geometry.transforms import TransformTree, same_frame
 
 MAX_BASELINE = 0.3  # metres between the two lenses; further apart, they see different sides
 _SAME_PLACE = tuple(np.eye(4).ravel().tolist())
@@ -73,8 +73,14 @@ class DepthAlignment:
 
     def _cameras(self, depth: PairedDepth, frame: Frame, fits: bool) -> tuple[Camera, Camera]:
         """Return the depth's and the image's, or raise InputError that says which is missing."""
-        # Drivers that align their depth may go on sending the calibration of the unaligned one.
-        info = self._calibrations.find(depth.stamp, depth.frame_id, foreign=lambda _: fits)
+
+        def foreign(frame_id: str) -> bool:
+            """Drivers that align their depth may go on sending the unaligned one's calibration."""
+            if not fits or not frame_id:
+                return False
+            return not same_frame(self._optical_frames.of(frame_id), frame.frame_id)
+
+        info = self._calibrations.find(depth.stamp, depth.frame_id, foreign)
         if info is None:
             raise InputError("the depth has no CameraInfo: publish one beside its topic")
         if frame.camera is None:

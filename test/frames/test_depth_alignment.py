@@ -9,7 +9,7 @@ from saliency_ros.base.jit import compiled_kernels
 from saliency_ros.frames.inbox import Inbox
 from saliency_ros.geometry.camera import from_info
 from saliency_ros.geometry.reprojection import Reprojection, warm_up_reprojection
-from saliency_ros.geometry.rotations import quaternion
+from saliency_ros.geometry.rotations import FROM_OPTICAL, quaternion
 from saliency_ros.parameters.settings import Settings
 
 WALL = 3.0
@@ -53,11 +53,14 @@ def frame_with(image_info, depth_info, pose=None, *, without=(), info_frame=None
     if "tf" not in without:
         rigid = (*pose[:3, 3], *quaternion(pose[:3, :3]))
         inbox.transforms.add([("eye", "infrared", 0, rigid)], static=True)
+        body = (0, 0, 0, *quaternion(FROM_OPTICAL))
+        inbox.transforms.add([("body", "eye", 0, body)], static=True)
     if "info" not in without:
         inbox.add_info(stamped(image_info, 1))
     inbox.add_depth(stamped(packed("32FC1", traced(camera_of(depth_info), pose)), 1, depth_frame))
     if "depth_info" not in without:
-        inbox.add_depth_info(stamped(depth_info, 1, info_frame or depth_frame))
+        info_frame = depth_frame if info_frame is None else info_frame
+        inbox.add_depth_info(stamped(depth_info, 1, info_frame))
     image = packed("mono8", np.zeros((image_info.height, image_info.width), np.uint8))
     return inbox.frame(stamped(image, 1), False, Settings())
 
@@ -117,6 +120,12 @@ def test_depth_that_cannot_be_placed_is_named_and_left_out(pose, without, cause)
 def test_depth_of_the_images_frame_and_proportions_is_aligned_unless_shown_otherwise(doubt):
     frame = frame_with(COLOUR, COARSE, **doubt)
     assert (frame.depth == traced(camera_of(COARSE), np.eye(4))).all() and not frame.notes
+
+
+@pytest.mark.parametrize("info_frame", ["", "body"])
+def test_the_depths_calibration_may_name_no_frame_or_the_cameras_body(info_frame):
+    depth = frame_with(COLOUR, COARSE, info_frame=info_frame).depth
+    np.testing.assert_array_equal(depth, frame_with(COLOUR, COARSE).depth)
 
 
 def naive_redrawn(reprojection, metres, shape):
