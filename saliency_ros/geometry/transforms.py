@@ -17,7 +17,7 @@ from saliency_ros.base.errors import InputError
 
 # A link's motion is carried past its newest transform for this long, or for two of its periods.
 EXTRAPOLATION = 50_000_000  # nanoseconds
-_SLOWEST = 250_000_000  # nanoseconds; a link with a longer period says too little about its speed
+_SLOWEST = 300_000_000  # nanoseconds; a link with a longer period says too little about its speed
 _PERIODS = 4  # over which a link's period is averaged
 HISTORY = 2048  # transforms that a link keeps at least: 4 s at 500 Hz
 MAX_LINKS = 512

@@ -155,3 +155,16 @@ def test_memory_is_bounded_in_time_and_in_frames():
     assert tree.lookup("odom", "eye", START + 3 * HISTORY * MS)[0, 3] == 3 * HISTORY
     with pytest.raises(InputError, match="limit"):
         tree.add([("eye", f"bolt_{n}", 0, STILL) for n in range(MAX_LINKS)], static=True)
+
+
+@pytest.mark.parametrize("rate", [4, 5, 10, 20])
+def test_a_link_whose_stamps_jitter_serves_every_frame_until_its_next_transform(rate):
+    jitter = np.random.RandomState(0).uniform(0, 0.003, 20)
+    stamps = ((1 + np.arange(20) / rate + jitter) * 1e9).astype(int).tolist()
+    tree = TransformTree()
+    for n, stamp in enumerate(stamps[:-1]):
+        tree.add([("odom", "eye", stamp, (stamp / 1e9, 0, 0, 0, 0, 0, 1))])
+        if n:
+            following = stamps[n + 1]
+            x = tree.lookup("odom", "eye", following)[0, 3]
+            assert x == pytest.approx(following / 1e9, abs=0.005)
