@@ -64,6 +64,8 @@ def _to_optical(
     sent: SentPoint, frame: Frame, tree: TransformTree, fixed_frame: str
 ) -> tuple[np.ndarray, int]:
     """Return the 4×4 matrix to the optical frame, and the stamp at which that frame is meant."""
+    if sent.frame_id and "camera.frame" in frame.notes:
+        raise InputError("the camera's optical frame is in doubt: name it with camera.frame")
     if same_frame(sent.frame_id or frame.frame_id, frame.frame_id):
         return np.eye(4), sent.stamp
     if not fixed_frame:

@@ -20,6 +20,7 @@ _SAME_PLACE = 0.03  # metres
 _SAME_HOUSING = 0.25  # metres
 _GENERATIONS = 4  # of frames between a camera's link and its optical frame
 _MAX_CAMERAS = 16
+_BODY_WORDS = ("link", "_frame")  # as in camera_link and camera_rgb_frame
 
 
 class _Candidate(NamedTuple):
@@ -84,7 +85,7 @@ def is_bare_link(frame_id: str, pose: np.ndarray) -> bool:
     the ceiling. `pose` is in a frame whose z is up.
     """
     _, y_upwards, z_upwards = pose[2, :3]
-    named = "link" in frame_id.lower() and not _labelled(frame_id)
+    named = any(word in frame_id.lower() for word in _BODY_WORDS) and not _labelled(frame_id)
     return named and abs(y_upwards) < 0.3 and z_upwards > 0.5
 
 

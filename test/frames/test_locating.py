@@ -111,11 +111,28 @@ def test_where_tf_does_not_settle_it_there_is_no_pose_until_the_parameter_does(l
     assert frame.frame_id == chosen and frame.pose is not None and not frame.notes
 
 
+@pytest.mark.parametrize("name", ["camera_link", "head_camera_rgb_frame", "CameraTop_frame"])
+def test_a_body_frame_alone_gives_no_pose_and_no_request_at_right_angles(name):
+    inbox = robot(link("head", name))
+    inbox.add_request(point_stamped((2, 0, 0), 0, name))
+    inbox.add_request(point_stamped((0, 0, 2), 0, ""))
+    frame = frame_of(inbox, name)
+    (request,) = inbox.steering(frame)
+    assert frame.pose is None and "camera.frame" in frame.notes["look_at"]
+    assert request.point.tolist() == [0, 0, 2]
+
+
 @pytest.mark.parametrize(
     ("name", "turn"),
-    [("cam_link", FROM_OPTICAL), ("cam_link", turned(roll=1.57) @ FROM_OPTICAL), ("up", AHEAD)],
+    [
+        ("cam_link", FROM_OPTICAL),
+        ("cam_link", turned(roll=1.57) @ FROM_OPTICAL),
+        ("cam_frame", turned(pitch=-1.1) @ FROM_OPTICAL),
+        ("up", AHEAD),
+        ("ceiling_optical_frame", AHEAD),
+    ],
 )
-def test_an_optical_frame_is_kept_whatever_its_name_and_whatever_it_sees(name, turn):
+def test_an_optical_frame_is_kept_by_its_pose_or_by_its_name(name, turn):
     tag = link(name, "tag", (0, 0, 1), FROM_OPTICAL)
     frame = frame_of(robot(link("head", name, turn=turn), tag), name)
     assert frame.frame_id == name and frame.pose is not None and not frame.notes
