@@ -93,7 +93,7 @@ def run(
             node.get_logger().error(traceback.format_exc(), throttle_duration_sec=5)
 
     while not signalled and getattr(node, "exit_code", None) is None:
-        spin(0.25)
+        spin(0.3)
         if cause := getattr(node, "cannot_start", ""):
             print(f"{name}: cannot start: {cause}", file=sys.stderr)
             node.destroy_node()

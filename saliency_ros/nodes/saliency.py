@@ -13,6 +13,9 @@ from saliency_ros.nodes.ros.intake import Intake
 from saliency_ros.nodes.ros.live_inputs import LiveInputs
 from saliency_ros.nodes.ros.worker import NewestWorker
 
+_POLL = 0.1  # seconds
+_POLL_WHILE_DISABLED = 0.25
+
 
 class _Arrival(NamedTuple):
     message: Any
@@ -33,8 +36,8 @@ class SaliencyNode(Node):
         for owner in (self._attending, self._worker, self._intake):
             self._threads.callback(owner.close)
         self._inputs: LiveInputs | None = None
+        self._timer = steady_timer(self, _POLL, self._poll)
         self._poll()
-        steady_timer(self, 0.1, self._poll)
         self._worker.submit(None)
 
     def destroy_node(self) -> None:
@@ -45,6 +48,9 @@ class SaliencyNode(Node):
     def _poll(self) -> None:
         """A disabled node subscribes to nothing, so that nothing is even sent to it."""
         settings = self._attending.settings
+        self._timer.timer_period_ns = round(
+            1e9 * (_POLL if settings.enabled else _POLL_WHILE_DISABLED)
+        )
         if settings.enabled:
             self._inputs = self._inputs or LiveInputs(
                 self._intake, settings, self._on_frame, self._attending.complain
