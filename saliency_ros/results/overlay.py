@@ -13,7 +13,7 @@ from saliency_ros.base.resize import resized
 
 Colour = tuple[int, int, int]
 
-_TRAIL = 2  # shifts
+_TRAIL = 1  # shifts; the arrows of earlier ones would cross faces
 _TRAIL_SECONDS = 5.0
 _LEVELS = np.arange(256, dtype=np.uint8).reshape(256, 1)
 _HEAT = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_INFERNO)

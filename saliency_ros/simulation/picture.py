@@ -20,7 +20,7 @@ _CAPTIONS = (
     "A glance at a newcomer",
     "Back to the visitor",
 )
-_SETTLING = (1.2, 3.0, 0.7, 1.0)  # seconds into each part at which its picture is taken
+_SETTLING = (2.7, 3.0, 0.7, 1.0)  # seconds into each part at which its picture is taken
 
 
 class Story:
