@@ -12,6 +12,7 @@ from saliency_ros.head.trajectory import interpolated
 
 _MEMORY = 5.5  # seconds, over a period of the slowest sway
 _TURNED = 0.015  # radians that a target must come back to have turned, well above the noise
+_SHORT = 0.6  # of the way to the last turn, since a plan coasts on past its aim
 _BOLDNESS = 3.0  # radians ahead for each that the target has gone past its last turn
 _BRAKING = 0.35  # seconds of sightings that show whether a target slows
 _SHAKES = 4  # crossings of its own trend, which a stop, a start or a turn does not make
@@ -44,7 +45,7 @@ class Swing:
         lowest_since = np.minimum.accumulate(path[::-1])[::-1]
         turned = path > np.maximum(lowest_before, lowest_since) + _TURNED
         farthest = np.where(turned, path, -np.inf).max(0)
-        return np.maximum(farthest, -_BOLDNESS * farthest)
+        return np.maximum(_SHORT * farthest, -_BOLDNESS * farthest)
 
 
 def stopping_distance(stamps: np.ndarray, path: np.ndarray, rates: np.ndarray) -> np.ndarray:
