@@ -8,7 +8,8 @@ from saliency_ros.attention.interest.rating import Candidate
 _SPEAKING = 0.36  # the score from which a mouth's movement counts as speech
 _LEAD = 1.15  # a rival takes the floor with this many times the score,
 _MARGIN = 0.1  # and this much more
-_PAUSE = 3.5  # seconds for which a speaker keeps the floor in silence
+_PAUSE = 3.5  # seconds for which a speaker keeps the floor in silence, at the most
+_PATIENCE = 3.0  # seconds of such silence that a second of speech earns
 _FARTHER = 0.3  # of nearness; someone that much behind the nearest is not in the conversation
 
 
@@ -25,25 +26,27 @@ def _speakers(situation: Situation) -> list[Candidate]:
 
 
 class SpeakerPolicy:
-    """A turn lasts at least one dwell."""
+    """A turn lasts at least one dwell. A twitch earns only a short pause, and speech a long one."""
 
     def __init__(self) -> None:
         self._id = 0
-        self._heard = -math.inf
+        self._until = -math.inf  # when the floor falls free, if nobody speaks
 
     def is_listening(self, situation: Situation) -> bool:
         """Tell whether anyone speaks, or has only just paused."""
-        return situation.now - self._heard < _PAUSE or bool(_speakers(situation))
+        return situation.now < self._until or bool(_speakers(situation))
 
     def propose(self, situation: Situation) -> Choice | None:
         """Stay with the speaker through a pause, and change to a rival who clearly leads."""
-        holder = situation.find(self._id) if situation.now - self._heard < _PAUSE else None
+        now = situation.now
+        holder = situation.find(self._id) if now < self._until else None
         if found := _speakers(situation):
-            self._heard = situation.now
+            earned = (1 + _PATIENCE) * situation.scene.movement.seconds
+            self._until = min(max(self._until, now) + earned, now + _PAUSE)
             rival = found[0]
             needed = _LEAD * holder.scores.of("speaking") + _MARGIN if holder else 0
-            leads = rival.scores.of("speaking") >= needed
-            if leads and (situation.held >= situation.dwell or rival is situation.current):
+            may_leave = situation.held >= situation.dwell or rival is situation.current
+            if rival.scores.of("speaking") >= needed and may_leave:
                 holder = rival
         self._id = holder.id if holder else 0
         return holder and situation.choose(holder)

@@ -12,4 +12,4 @@ def _read(head: Track, _moment: Moment, _last: Reading) -> Reading:
     return Reading(_UNKNOWN if math.isnan(head.last.facing) else head.last.facing)
 
 
-CUE = Cue("facing", weight=0.25, read=_read)
+CUE = Cue("facing", weight=0.2, read=_read)

@@ -22,4 +22,4 @@ def _read(head: Track, moment: Moment, _last: Reading) -> Reading:
     return Reading(1 - between(math.log(metres), math.log(_NEAR), math.log(_FAR)))
 
 
-CUE = Cue("nearness", weight=0.45, read=_read)
+CUE = Cue("nearness", weight=0.55, read=_read)
