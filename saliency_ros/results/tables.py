@@ -69,7 +69,8 @@ def _place_cells(target: Fixation | Person, result: Result) -> Row:
     cells["range"] = f"{target.range:.3f}"
     point = target.ray * target.range
     pose = result.frame.pose
-    if pose is not None:
+    refuted = "pose" in result.frame.notes
+    if pose is not None and not refuted:
         point = pose[:3, :3] @ point + pose[:3, 3]
     elif result.settings.fixed_frame:
         return cells  # one table never mixes the fixed frame with the optical one

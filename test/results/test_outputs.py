@@ -12,7 +12,7 @@ for module in ("av", "mcap", "rosbags", "skimage", "PIL"):
 from rosbags.highlevel import AnyReader  # noqa: E402
 
 from saliency_ros import Attention  # noqa: E402
-from saliency_ros.results import outputs  # noqa: E402
+from saliency_ros.results import outputs, tables  # noqa: E402
 from saliency_ros.results.markers import marker_array  # noqa: E402
 from saliency_ros.results.overlay import Overlay  # noqa: E402
 from saliency_ros.simulation.head import Head  # noqa: E402
@@ -62,6 +62,17 @@ def test_the_nodes_markers_are_valid_messages(result):
     assert (kinds["people"], kinds["fixation"]) == (first.SPHERE_LIST, first.ARROW)
     assert kinds["ids"] == kinds["reason"] == first.TEXT_VIEW_FACING
     assert len({(marker.ns, marker.id) for marker in rest}) == len(rest)
+
+
+def test_a_pose_that_the_picture_refutes_places_nothing_in_the_fixed_frame(two_people):
+    attention = Attention(fixed_frame="odom")
+    jumped = np.eye(4)
+    jumped[:3, :3] = cv2.Rodrigues(np.array([0, 0.15, 0]))[0]
+    rows = []
+    for n, pose in enumerate([np.eye(4), np.eye(4), jumped]):
+        result = attention.step(two_people, 1 + n / 10, depth=np.full((24, 32), 2.0), pose=pose)
+        rows.append(tables.fixation_row(n, "", result))
+    assert [("range" in row, "x" in row) for row in rows] == [(True, True)] * 2 + [(True, False)]
 
 
 def test_a_run_writes_people_and_reasons_to_its_tables_and_its_bag(saliency, tmp_path, two_people):
