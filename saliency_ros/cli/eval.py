@@ -105,7 +105,8 @@ def _score_streams(args: argparse.Namespace, settings: Settings) -> dict[str, di
     paths = [path] if single else sorted(path.iterdir(), key=natural_order)
     walks = [path for path in paths if (path / "poses.csv").is_file()]
     if walks:
-        return {path.name: score_walk(Walk(path), settings) for path in walks[:: args.every]}
+        scale = settings.depth.scale
+        return {path.name: score_walk(Walk(path, scale), settings) for path in walks[:: args.every]}
     if any((path / "images").is_dir() for path in paths):
         return {}
     figures = {}

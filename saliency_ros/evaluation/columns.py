@@ -32,7 +32,8 @@ def read_rows(
     delimiter = max(",;\t", key=header.count)
     for number, row in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1):
         cells = [cell.strip() for cell in row]
-        if set(needed) <= set(names := [cell.lower() for cell in cells]):
+        # NumPy's savetxt puts a # before its header.
+        if set(needed) <= set(names := [cell.lower().lstrip("# ") for cell in cells]):
             columns = names
         elif columns and any(cells):
             values = dict(zip(columns, cells, strict=False))

@@ -11,6 +11,7 @@ from saliency_ros.attention.result import Fixation
 from saliency_ros.base.errors import InputError
 from saliency_ros.evaluation.behaviour import played
 from saliency_ros.evaluation.columns import read_rows
+from saliency_ros.frames.depth_values import in_metres
 from saliency_ros.frames.frame import Frame
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.geometry.transforms import pose_matrix
@@ -32,7 +33,8 @@ _LONGEST_GAP = 10.0  # seconds
 class Walk:
     """A folder with images/, depth/, camera.csv and poses.csv."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, depth_scale: float = 0.0) -> None:
+        self._depth_scale = depth_scale
         self._images = photos_in(folder / "images")
         self._depths = photos_in(folder / "depth")
         names = ("stamp", "x", "y", "z", "qx", "qy", "qz", "qw")
@@ -50,13 +52,16 @@ class Walk:
         """Yield the frames, with as much as a robot might know about them."""
         for n in range(first, len(self.stamps)):
             bgr = read_photo(self._images[n])
-            yield Frame(
+            frame = Frame(
                 bgr,
                 round(self.stamps[n] * 1e9),
                 Camera.from_intrinsics(bgr.shape, self._intrinsics),
                 depth=read_pixels(self._depths[n])[0] if depth else None,
                 pose=self.poses[n] if pose else None,
             )
+            if frame.depth is not None:
+                frame.depth = in_metres(frame.depth, self._depth_scale)
+            yield frame
 
     def rotation_error(self, rotations: list[np.ndarray]) -> float:
         """Return the mean degrees by which the frames' rotations are off after one second."""
@@ -129,7 +134,7 @@ def _miss(fixation: Fixation, frame: Frame) -> float:
     assert frame.depth is not None
     scale = np.divide(frame.depth.shape, frame.bgr.shape[:2])
     row, column = (np.add((fixation.v, fixation.u), 0.5) * scale).astype(int)
-    depth = frame.depth[row, column] / (1000 if frame.depth.dtype == np.uint16 else 1)
+    depth = frame.depth[row, column]
     return abs((fixation.range or math.inf) - depth / fixation.ray[2]) if depth > 0 else math.nan
 
 

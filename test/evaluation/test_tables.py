@@ -6,6 +6,7 @@ import pytest
 from scenes import discs
 
 from saliency_ros.base.errors import InputError
+from saliency_ros.evaluation.columns import read_rows
 from saliency_ros.evaluation.datasets import Dataset
 from saliency_ros.evaluation.walking import Walk
 
@@ -96,6 +97,19 @@ def test_stamps_may_be_in_any_unit(tmp_path, start, ticks):
 def test_stamps_that_are_no_frame_times_are_refused(tmp_path, stamps, cause):
     with pytest.raises(InputError, match=cause):
         walk_with(tmp_path, stamps)
+
+
+@pytest.mark.parametrize(("value", "scale"), [(2000, 0), (10000, 0.0002)])
+def test_a_walks_depth_has_holes_and_a_unit_as_a_cameras_does(tmp_path, value, scale):
+    walk_with(tmp_path, [0, 0.5, 1])
+    cv2.imwrite(str(tmp_path / "depth/0.png"), np.array([[value, 65535]], np.uint16))
+    frame = next(Walk(tmp_path, scale).frames(depth=True))
+    assert frame.depth.tolist() == [pytest.approx([2, 0])]
+
+
+def test_a_table_from_numpys_savetxt_is_read(tmp_path):
+    np.savetxt(tmp_path / "a.csv", [[1, 2], [3, 4]], delimiter=",", header="x,y")
+    assert [row for _, row in read_rows(tmp_path / "a.csv", "xy")] == [[1, 2], [3, 4]]
 
 
 def test_a_pose_without_a_rotation_is_refused(tmp_path):
