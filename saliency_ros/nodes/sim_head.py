@@ -95,7 +95,8 @@ class SimHeadNode(Node):
             self._staged, self._head.scene = settings, named_scene(settings.scene, settings.seed)
         self._tick += 1
         if self._tick % _TICKS == 0:
-            image, wanted = self._head.look(), self._depths.get_subscription_count()
+            image = self._head.look()
+            wanted = self._head.scene.has_depth and self._depths.get_subscription_count()
             depth = image_message(self._head.depth(), header) if wanted else None
             self._late.append((now + settings.delay, image_message(image, header), depth))
 

@@ -62,8 +62,14 @@ class Scene:
     """A backdrop with things and people before it, as seen from the middle of the room."""
 
     def __init__(
-        self, backdrop: np.ndarray, things: tuple[Thing, ...] = (), guests: tuple[Guest, ...] = ()
+        self,
+        backdrop: np.ndarray,
+        things: tuple[Thing, ...] = (),
+        guests: tuple[Guest, ...] = (),
+        has_depth: bool = False,
     ) -> None:
+        """Depth shows only the walls, so a scene with faces has none: they would be posters."""
+        self.has_depth = has_depth
         self.things = things
         self.guests = guests
         self._backdrop = backdrop
@@ -141,7 +147,7 @@ def drawn_scene(seed: int = 0, mover_starts: float = 0.0) -> Scene:
         )
         for i in range(5)
     )
-    return Scene(wall, things)
+    return Scene(wall, things, has_depth=True)
 
 
 def photo_scene(bgr: np.ndarray) -> Scene:

@@ -27,6 +27,7 @@ def test_the_story_needs_a_visitor_then_another_and_then_the_visitor_again():
 @pytest.mark.slow
 def test_the_head_searches_finds_the_visitor_glances_and_returns():
     scene = visit_scene()
+    assert not scene.has_depth  # the walls' depth would make posters of the guests
     robot = SteeredHead(Head(scene))
     attention = Attention()
     places = []
