@@ -63,7 +63,7 @@ def argument_parser() -> argparse.ArgumentParser:
         help="a photo, folder, video, bag or webcam number (default: a room with people)",
     )
     add("--topic", help="the image topic of a bag that has several")
-    add("--seconds", type=_within(float, 1, 3600), default=22.0, help="how long (default: 22)")
+    add("--seconds", type=_within(float, 1, 3600), default=24.0, help="how long (default: 24)")
     add("--out", type=Path, help="the folder for demo.mp4 and demo.png (default: a new one)")
 
     add = command("run", "run on a recording or on photos, without ROS", tuning)

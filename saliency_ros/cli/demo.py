@@ -135,9 +135,7 @@ def _receive_visit(probe: Probe, viewer: _Viewer, seconds: float) -> np.ndarray:
             print(f"{caption}.", flush=True)
 
     def on_people(message: PointCloud2) -> None:
-        people = np.frombuffer(message.data, PERSON_POINT)
-        attended = next((int(person["id"]) for person in people if person["attended"]), None)
-        pair(nanoseconds(message), attended=attended)
+        pair(nanoseconds(message), people=np.frombuffer(message.data, PERSON_POINT))
 
     viewer.on_overlay = lambda stamp, overlay: pair(stamp, overlay=overlay)
     probe.listen(PointCloud2, PEOPLE_TOPIC, on_people)

@@ -30,9 +30,12 @@ class Story:
         self._parts: list[tuple[float, np.ndarray]] = []  # when each began, and its picture
         self._visitor: int | None = None
 
-    def add(self, time: float, overlay: np.ndarray, attended: int | None) -> str | None:
-        """Take a frame and the id of the person attended. Return the caption if a part begins."""
-        if self._visitor is None and self._parts:
+    def add(self, time: float, overlay: np.ndarray, people: np.ndarray) -> str | None:
+        """Take a frame and its points of `saliency/people`. Return the caption if a part begins."""
+        attended = next(iter(people["id"][people["attended"] == 1].tolist()), None)
+        # A newcomer is someone beside the visitor, not the visitor with a new id.
+        alone = self._visitor not in people["id"][people["in_view"] == 1].tolist()
+        if attended is not None and alone and len(self._parts) in (1, 2):
             self._visitor = attended
         on_visitor = attended is not None and attended == self._visitor
         holds = (attended is None, on_visitor, attended not in (None, self._visitor), on_visitor)

@@ -9,6 +9,7 @@ pytest.importorskip("PIL")
 pytest.importorskip("skimage")
 
 from saliency_ros import Attention
+from saliency_ros.results.outputs import PERSON_POINT
 from saliency_ros.simulation.head import Head
 from saliency_ros.simulation.picture import Story
 from saliency_ros.simulation.room import visit_scene
@@ -18,9 +19,16 @@ from saliency_ros.simulation.steered_head import SteeredHead
 def test_the_story_needs_a_visitor_then_another_and_then_the_visitor_again():
     story = Story()
     frame = np.zeros((48, 64, 3), np.uint8)
-    attended = [None, None, 4, None, 4, 7, 9, None, 4, 7]
-    begins = [n for n, who in enumerate(attended) if story.add(n, frame, who)]
-    assert begins == [0, 2, 5, 8]
+    moments = [([], 0), ([], 0), ([3], 3), ([4], 4), ([4, 7], 4), ([4, 7], 7), ([4], 0), ([4], 4)]
+    begins = []
+    for time, (ids, attended) in enumerate(moments):
+        people = np.zeros(len(ids), PERSON_POINT)
+        people["id"] = ids
+        people["in_view"] = 1
+        people["attended"] = people["id"] == attended
+        if story.add(time, frame, people):
+            begins.append(time)
+    assert begins == [0, 2, 5, 7]
     assert story.picture().shape[1] > 4 * 480
 
 
