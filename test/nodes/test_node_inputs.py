@@ -92,6 +92,13 @@ def test_depth_is_read_raw_or_compressed_and_its_faults_are_named(probe):
     probe.until(lambda: packed.get_subscription_count() and not raw.get_subscription_count())
 
 
+@pytest.mark.parametrize("child", ["", "/compressedDepth"])
+def test_the_depths_own_camera_info_is_read_beside_it(probe, child):
+    info = probe.publisher(CameraInfo, "stereo/camera_info")
+    probe.spawn("saliency", "-r", f"depth{child}:=stereo/image{child}")
+    probe.until(info.get_subscription_count, 120)
+
+
 @needs_tf
 def test_tf_is_read_only_while_a_fixed_frame_is_set_and_its_faults_are_named(probe):
     moving = probe.publisher(TFMessage, "tf")

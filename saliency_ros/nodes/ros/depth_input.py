@@ -22,15 +22,16 @@ class DepthInput:
         self._intake = intake
         self._inbox = inbox
         base, child = (remapped(intake.node, name) for name in ("depth", "depth" + _CHILD))
-        self._asked_for = bool(base or child)
+        given = base or child
+        self._asked_for = bool(given)
         base = base or intake.node.resolve_topic_name("depth")
         self._raw = None if base.endswith(_CHILD) else base
         self._compressed = child or base.removesuffix(_CHILD) + _CHILD
         self._depths: MatchingSubscription | None = None
         self._infos: MatchingSubscription | None = None
         self.received = 0
-        if (topic := info_topic(base)) != images_info and self._asked_for:
-            take = partial(inbox.add_depth_info, rectified=is_rectified(base))
+        if given and (topic := info_topic(given)) != images_info:
+            take = partial(inbox.add_depth_info, rectified=is_rectified(given))
             self._infos = MatchingSubscription(intake, CameraInfo, topic, take, latched=True)
 
     @property
