@@ -1,6 +1,5 @@
 """A drawn room with two people, who are cut out of photos that scikit-image ships."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -28,20 +27,21 @@ _PEOPLE = {
         "332 200 305 232 302 275 250 312 206 296 142 385 150 511",
     ),
 }
-# The seconds and yaws between which each of them walks in. The panorama ends at 90°.
-_COURSES = (((4.5, 110.0), (8.5, -2.0)), ((14.0, 110.0), (17.5, 22.0)))
 _THINGS = (Thing(32, 11, 4.5, (70, 165, 45), 6), Thing(-31, -12, 3.5, (50, 50, 215), 48))
 
 
 def room_scene() -> Scene:
     """Stand the people behind a desk, between a door, a window and two plain things."""
-    guests = _guests([((0.0, yaw),) for yaw, _ in HEADS])
+    places = zip(_PEOPLE, HEADS, strict=True)
+    guests = tuple(_guest(name, pitch, ((0.0, yaw),)) for name, (yaw, pitch) in places)
     return Scene(Scene(_empty_room(), guests=guests).panorama(0.0), _THINGS)
 
 
 def visit_scene() -> Scene:
     """The same room is empty at first. A visitor walks up to the desk, and later a bystander."""
-    visitor, bystander = _guests(_COURSES)
+    # They walk in from beyond the panorama, which ends at 90°.
+    visitor = _guest("astronaut", pitch=-4.0, course=((4.5, 110.0), (8.5, -2.0)))
+    bystander = _guest("camera", pitch=1.0, course=((14.0, 110.0), (17.5, 20.0)), size=0.65)
     return Scene(_empty_room(), _THINGS, (bystander, visitor))
 
 
@@ -54,21 +54,22 @@ def _empty_room() -> np.ndarray:
     return room
 
 
-def _guests(courses: Sequence[tuple[tuple[float, float], ...]]) -> tuple[Guest, ...]:
+def _guest(
+    name: str, pitch: float, course: tuple[tuple[float, float], ...], size: float = 1.0
+) -> Guest:
+    """A `size` under 1 stands someone further back."""
     try:
         from skimage import data
     except ImportError:
         raise InputError("the room needs scikit-image, which holds its photos") from None
-    guests = []
-    for name, (_, pitch), course in zip(_PEOPLE, HEADS, courses, strict=True):
-        scale, (x, y), outline = _PEOPLE[name]
-        photo = getattr(data, name)()
-        bgr = photo[..., ::-1] if photo.ndim == 3 else cv2.convertScaleAbs(photo[..., None] * _TINT)
-        mask = np.zeros(photo.shape[:2], np.uint8)
-        cv2.fillPoly(mask, [np.array(outline.split(), np.int32).reshape(-1, 2)], (255,))
-        bgra = cv2.resize(np.dstack([bgr, mask]), None, None, scale, scale, cv2.INTER_AREA)
-        guests.append(Guest(bgra, (x * scale, y * scale), pitch, course, hidden_below=_DESK))
-    return tuple(guests)
+    scale, (x, y), outline = _PEOPLE[name]
+    scale *= size
+    photo = getattr(data, name)()
+    bgr = photo[..., ::-1] if photo.ndim == 3 else cv2.convertScaleAbs(photo[..., None] * _TINT)
+    mask = np.zeros(photo.shape[:2], np.uint8)
+    cv2.fillPoly(mask, [np.array(outline.split(), np.int32).reshape(-1, 2)], (255,))
+    bgra = cv2.resize(np.dstack([bgr, mask]), None, None, scale, scale, cv2.INTER_AREA)
+    return Guest(bgra, (x * scale, y * scale), pitch, course, hidden_below=_DESK)
 
 
 def named_scene(name: str, seed: int = 0) -> Scene:

@@ -39,7 +39,7 @@ def test_the_head_searches_finds_the_visitor_glances_and_returns():
     robot = SteeredHead(Head(scene))
     attention = Attention()
     places = []
-    for time in np.arange(0, 22, 1 / 15):
+    for time in np.arange(0, 24, 1 / 15):
         robot.advance(time)
         fixation = attention.step(robot.head.look(), 1 + time, reach=robot.reach()).fixation
         if fixation:
