@@ -31,14 +31,14 @@ _SHARES = {
     "anywhere": 0.02,
 }
 _MISTAKES = ("mistake", "mistake among people")
-_LOOKS = {"crowd": 5, "room": 2, "coco": 2}  # that the mapper takes at a photo; 1 for the rest
-_MOST_MISTAKES = 12  # of one look
+_LOOKS = {"crowd": 6, "room": 2, "coco": 2}  # that the mapper takes at a photo; 1 for the rest
+_MOST_MISTAKES = 8  # of one look
 _LEAST_HEAD = 9  # pixels of a photo
 _NEAR = 0.5  # a head this near to a box's centre, in the larger's size, is the box's head
 _FAR = 0.62  # and one this far is not; the crops between do not count
 _LIKE = 0.6  # the same for the log of the ratio of their sizes
 _UNLIKE = 0.9
-_PROPOSED = 0.015  # the mapper knows these photos, so its faintest mistakes are the useful ones
+_PROPOSED = 0.005  # the mapper knows these photos, so its faintest mistakes are the useful ones
 _PASTED_FRONT = 0.85  # the mean facing of FairFace, in which about one in five is a profile
 
 
