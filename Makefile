@@ -6,13 +6,16 @@ BIN := $(VENV)/bin
 # The ROS wheels set this in a running Python; another environment's Python must not inherit it.
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: demo test lint bench docs model
+.PHONY: demo test quick lint bench docs model
 
 demo: $(VENV)/.ros
 	$(BIN)/saliency demo $(ARGS)
 
 test: $(VENV)/.all
 	$(BIN)/pytest $(ARGS)
+
+quick: $(VENV)/.all
+	$(BIN)/pytest -m "not slow and not live" $(ARGS)
 
 lint: $(VENV)/.all
 	$(BIN)/ruff check .

@@ -7,6 +7,8 @@ from saliency_ros.base.resize import reduced, resized
 from saliency_ros.maps.network import PIXELS, infer, probability
 from saliency_ros.parameters.settings import LearnedSettings
 
+_GAZE_PIXELS = 384 * 288  # small faces and signs draw the eye, and need more than the overview
+_ON_OBJECTS = 0.3  # added to the logits of gaze on a salient object
 _SHARPNESS = 1.7  # the network hedges, and spreads its gaze wider than people do
 _EDGE_SIDE = 320  # outlines are restored up to this size
 _SHADES = 12  # of each channel, in the colours of object and ground
@@ -15,7 +17,9 @@ _COLOUR = 0.8  # the weight of those colours against the network's logits
 
 def learned_gaze(bgr: np.ndarray, learned: LearnedSettings, threads: int) -> np.ndarray:
     """Return where people would look, on the network's own grid."""
-    return cv2.pow(infer(bgr, learned.model, threads).gaze_map(), _SHARPNESS)
+    logits = infer(bgr, learned.model, threads, _GAZE_PIXELS)
+    gaze = logits.gaze + _ON_OBJECTS * probability(logits.objects)
+    return logits._replace(gaze=_SHARPNESS * gaze).gaze_map()
 
 
 def learned_objects(bgr: np.ndarray, learned: LearnedSettings, threads: int) -> np.ndarray:

@@ -14,11 +14,11 @@ from saliency_ros.people.roving import Rover
 
 __all__ = ["LIKELY", "SURE", "Finder", "Sighting"]
 
-_PROPOSED = 0.06  # the height of a hill from which it is worth checking
+_PROPOSED = 0.15  # the height of a hill from which it is worth checking
 _MAX_NEW = 24  # proposals that are checked in one call, beside the expected heads
 _MOVED = 0.3  # a box that the checker moves by this share of its size is checked again
-_EVEN = 1.0  # a hill of this height leaves the checker's score as it is
-_WEIGHT = 2.5  # the power by which a lower hill raises the odds against a head
+_EVEN = 1.3  # a hill of this height leaves the checker's score as it is
+_WEIGHT = 2.0  # the power by which a lower hill raises the odds against a head
 _LONGEST = 1.4  # a head's longer side, in its shorter
 _SAME_PROPOSAL = 0.35
 _SAME = 0.5  # two boxes whose centres lie within this share of their size show one head
@@ -65,7 +65,7 @@ class Finder:
         logits = look_through(overview, bgr, roll, settings)
         looks = [(overview, logits)]
         effort = settings.people.effort if settings.people.weight else 0
-        for tile in self._rover.next_tiles(camera.resized(bgr.shape), motion, effort):
+        for tile in self._rover.next_tiles(bgr, camera.resized(bgr.shape), motion, effort):
             looks.append((tile, look_through(tile, bgr, roll, settings)))
         expected = _in_view(np.reshape(expected, (-1, 4)), bgr.shape)
         confirmed = _unchecked if settings.learned.model else _checked
@@ -115,6 +115,7 @@ def _unchecked(
     for box in expected[~_same(expected, np.vstack(found)).any(1)]:
         window = _around(box, bgr.shape)
         heads = heads_in(window, look_through(window, bgr, roll, settings), LIKELY, _NONE)
+        heads = heads[size_of(heads) < 2 * size_of(box)]
         found.append(heads[_same(heads, box[None], within=1)[:, 0]])
     heads = _distinct(np.vstack(found))
     return np.column_stack([heads, np.full(len(heads), np.nan)])

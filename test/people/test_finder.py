@@ -27,10 +27,13 @@ def room():
 
 @pytest.fixture(scope="module")
 def far_room(room):
-    """The room a quarter as large, in a corner of a 720p frame; and where its faces then lie."""
-    frame = np.full((720, 1280, 3), 190, np.uint8)
-    frame[500:620, 1000:1160] = cv2.resize(room, (160, 120), interpolation=cv2.INTER_AREA)
-    return frame, FACES / 4 + (1000, 500)
+    """A visitor whose head is 22 px high, at five places in a 720p frame, and those places."""
+    frame = np.full((720, 1280, 3), 195, np.uint8)
+    visitor = cv2.resize(room[:400, :296], None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    corners = np.array([(20, 10), (1190, 40), (600, 300), (290, 600), (1000, 500)])
+    for left, top in corners:
+        frame[top : top + 100, left : left + 74] = visitor
+    return frame, corners + FACES[0] / 4
 
 
 @pytest.fixture
@@ -103,7 +106,7 @@ def test_an_expected_head_is_checked_however_small_and_a_gone_one_is_not_found(
     far_room, own_model, own
 ):
     frame, places = far_room
-    expected = np.c_[np.vstack([places, (300, 300)]) - (6, 14), np.full((3, 2), 22)]
+    expected = np.c_[np.vstack([places, (300, 300)]) - (6, 14), np.full((6, 2), 22)]
     model = own_model if own else ""
     assert are_at(
         sight(frame, expected=expected, people__effort=0, learned__model=model), places, 6
@@ -114,6 +117,14 @@ def test_a_face_that_fills_the_frame_is_one_head(room):
     for x, y in FACES:
         close = cv2.resize(room[y - 45 : y + 45, x - 60 : x + 60], (640, 480))
         assert are_at(sight(close, calls=5), [(320, 240)], 100)
+
+
+def test_a_projectors_dots_hide_nobody(room):
+    seeds = (np.random.RandomState(0).rand(480, 640) < 0.012).astype(np.float32)
+    dots = np.minimum(8 * cv2.GaussianBlur(seeds, (0, 0), 1), 1)
+    grey = cv2.cvtColor(room, cv2.COLOR_BGR2GRAY)
+    infrared = cv2.cvtColor(cv2.convertScaleAbs(grey * (0.4 + 0.6 * dots)), cv2.COLOR_GRAY2BGR)
+    assert are_at(sight(infrared, calls=4), FACES, 20)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (480, 640), (2160, 3840)])

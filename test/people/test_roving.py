@@ -12,12 +12,15 @@ WIDE = Camera.from_fov(1280, 720, 1.745)
 
 
 def calls(camera, count, effort=1.0, motion=STILL):
+    """Rove over a view that changes all over, all the time."""
     rover = Rover()
-    return [rover.next_tiles(camera, motion, effort) for _ in range(count)]
+    frames = [np.full((60, 80, 3), level, np.uint8) for level in range(0, 250, 10)]
+    return [rover.next_tiles(frames[n % 25], camera, motion, effort) for n in range(count)]
 
 
 def pixels_a_call(camera, effort):
-    return sum(np.prod(tile.seen_at) for tiles in calls(camera, 20, effort) for tile in tiles) / 20
+    settled = calls(camera, 80, effort)[40:]
+    return sum(np.prod(tile.seen_at) for tiles in settled for tile in tiles) / len(settled)
 
 
 def test_any_frame_is_covered_soon_and_within_the_budget():
@@ -26,8 +29,8 @@ def test_any_frame_is_covered_soon_and_within_the_budget():
         width, height = random.randint(450, 4000), random.randint(350, 2200)
         camera = Camera.from_fov(width, height, random.uniform(1.0, 2.4))
         seen = np.zeros((height, width), bool)
-        for tiles in calls(camera, 7):
-            assert sum(np.prod(tile.seen_at) for tile in tiles) <= 280_000
+        for tiles in calls(camera, 12):
+            assert sum(np.prod(tile.seen_at) for tile in tiles) <= 2.5 * 352 * 256
             for left, top, across, down, seen_at in tiles:
                 assert 0 <= left <= width - across and 0 <= top <= height - down
                 assert seen_at[0] % STRIDE == seen_at[1] % STRIDE == 0
@@ -56,4 +59,14 @@ def test_motion_draws_looks_but_starves_no_tile():
     counts = {tile[:2]: tiles.count(tile) for tile in tiles}
     assert tiles[0][:2] == (0, 0)
     assert counts.pop((0, 0)) > 1.4 * max(counts.values())
-    assert len(counts) == 11 and min(counts.values()) >= 8
+    assert len(counts) == 11 and min(counts.values()) >= 4
+
+
+def test_a_still_view_costs_little_and_a_change_is_looked_at_at_once():
+    rover = Rover()
+    frame = np.full((720, 1280, 3), 100, np.uint8)
+    counts = [len(rover.next_tiles(frame, WIDE, STILL, 1)) for _ in range(30)]
+    assert sum(counts[:13]) == 24 and not any(counts[13:])
+    frame[600:680, 1200:1225] = 60
+    (tile,) = rover.next_tiles(frame, WIDE, STILL, 1)
+    assert tile.left <= 1200 and tile.top + tile.height == 720
