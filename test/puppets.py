@@ -57,7 +57,11 @@ def perform(monkeypatch, script, seconds, rate=15, steer=lambda now, results: {}
 
 def person_at(result, puppet):
     """Return the person in the result who lies on a puppet's head, or None."""
-    near = (p for p in result.people if np.hypot(p.u - puppet.u, p.v - puppet.v) < puppet.size / 2)
+    near = (
+        p
+        for p in result.people
+        if p.in_view and np.hypot(p.u - puppet.u, p.v - puppet.v) < puppet.size / 2
+    )
     return next(near, None)
 
 

@@ -3,7 +3,7 @@
 It reads no clock and knows no ROS: the same frames and stamps always give the same results.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, partial
 
@@ -31,6 +31,7 @@ from saliency_ros.frames.frame import Follow, Frame, Reach, Steering
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.maps import network
 from saliency_ros.maps.compute import compute_map
+from saliency_ros.motion.movement import Movement
 from saliency_ros.parameters.settings import Settings
 
 _SLOW = 0.09  # seconds between frames, from which what a frame shows cannot wait for the next
@@ -46,7 +47,7 @@ class Pipeline:
     def __init__(self) -> None:
         self._clock = FrameClock()
         self._ids = Ids()
-        self._put_off: Callable[[], None] | None = None
+        self._put_off: tuple[Scene, Senses] | None = None
         self._restart()
 
     def _restart(self) -> None:
@@ -69,7 +70,10 @@ class Pipeline:
         self.idle()
         step = self._clock.tick(frame.stamp)
         if step is None:  # a bag has looped
+            follow = self._chooser.follow
+            follow.stop("the stamps went back")
             self._restart()
+            self._chooser.follow.status = follow.status
         height, width = frame.bgr.shape[:2]
         camera = frame.camera or Camera.from_fov(width, height, settings.camera.horizontal_fov)
         if self._senses is None or self._senses.view.camera.shape != camera.shape:
@@ -80,14 +84,17 @@ class Pipeline:
         self._steerer.note_turn(frame.stamp, scene.movement)
         gone = self._predict(scene)
         if gone or scene.span is None or scene.movement.seconds >= _SLOW:
-            self._sense(scene, senses, partial(self._steer, frame, scene, steering), survey=True)
+            flow = self._sense_people(scene, senses, survey=True)
+            self._steer(frame, scene, steering)  # a box prefers a head, and hides a thing
+            self._sense_things(scene, senses, flow or scene.movement)
         else:
             self._steer(frame, scene, steering)
-            self._put_off = partial(self._sense, scene, senses, lambda: None, survey=False)
+            self._put_off = scene, senses
 
         tracks = self._tracker.tracks
         bias = self._steerer.weights(scene)
-        candidates = self._rater.rate(scene, tracks, bias, self._chooser.attended)
+        in_range = self._chooser.in_range(scene, tracks)
+        candidates = self._rater.rate(scene, in_range, bias, self._chooser.attended)
         decision = self._chooser.choose(scene, tracks, candidates)
         slow_maps = {}
         if settings.lgoh.enabled and self._lgoh.is_due(scene.now, settings.lgoh.rate):
@@ -101,6 +108,8 @@ class Pipeline:
             slow_maps=slow_maps,
             _scene=scene,
             _survey=senses.survey,
+            _tracks=tracks,
+            _scores=dict(self._rater.engagement.scores),
             _candidates=candidates,
             _visits=self._chooser.visits,
         )
@@ -108,8 +117,10 @@ class Pipeline:
     def idle(self) -> None:
         """Do now what the next step would begin with. The results are the same either way."""
         if self._put_off:
-            work, self._put_off = self._put_off, None
-            work()
+            (scene, senses), self._put_off = self._put_off, None
+            flow = self._sense_people(scene, senses, survey=senses.survey_is_due(scene))
+            if flow:
+                self._sense_things(scene, senses, flow)
 
     def _predict(self, scene: Scene) -> bool:
         """Move the tracks on and find the attended one. Tell whether there is none to go on."""
@@ -137,7 +148,7 @@ class Pipeline:
                     self._chooser.set_reach(item, scene.now)
                 elif isinstance(item, Follow):
                     if item.id and not self._tracker.get(item.id):
-                        raise InputError(f"cannot follow {item.id}: no target has that id")
+                        raise InputError(f"cannot follow {item.id}: no person or thing has that id")
                     self._chooser.follow.start(item.id)
                 else:
                     report = self._steerer.report(item, frame.stamp, scene)
@@ -145,29 +156,34 @@ class Pipeline:
             except InputError as error:
                 frame.notes[type(item).__name__.lower()] = str(error)
 
-    def _sense(self, scene: Scene, senses: Senses, steer: Callable[[], None], survey: bool) -> None:
-        """Find the heads, then take the steering, and then find the things that are neither."""
+    def _sense_people(self, scene: Scene, senses: Senses, survey: bool) -> Movement | None:
+        """Find the heads if that is due, and read the cues. A survey begins here, with its flow."""
         tracker = self._tracker
         looking = self._heads.is_due(scene)
-        surveying = survey or looking or senses.survey_is_due(scene)
-        if surveying:
-            movement = senses.measure_motion(scene)
-            self._steerer.note_flow(movement)
-            self._find_walkers(scene, movement.seconds)
+        flow = None
+        if survey or looking:
+            flow = senses.measure_motion(scene)
+            self._steerer.note_flow(flow)
+            self._find_walkers(scene, flow.seconds)
         if looking:
             heads, senses.learned = self._heads.look(scene, tracker.tracks, senses.motion)
             tracker.update(heads, scene.view)
-        steer()
-        if surveying:
-            priority = senses.prioritise(scene, self._steerer.weights(scene))
-            regions, levels = report_regions(scene, priority, tracker.tracks)
-            tracker.update(regions, scene.view, self._chooser.attended)
-            tracker.follow_flow(movement)
-            self._measure_ranges(scene)
-            tracker.forget(RECALL * scene.settings.attention.inhibition)
-            senses.find_corners(scene, tracker.tracks)
-            self._rater.note_survey(scene, tracker.tracks, priority, levels)
+        if flow:
+            self._measure_ranges(scene, Source.HEAD)
         self._rater.engagement.read(scene, tracker.tracks, senses.motion, looking)
+        return flow
+
+    def _sense_things(self, scene: Scene, senses: Senses, flow: Movement) -> None:
+        """End a survey: find the regions, and prepare for the next frames."""
+        tracker = self._tracker
+        priority = senses.prioritise(scene, self._steerer.weights(scene))
+        regions, levels = report_regions(scene, priority, tracker.tracks)
+        tracker.update(regions, scene.view, self._chooser.attended)
+        tracker.follow_flow(flow)
+        self._measure_ranges(scene, Source.DETECTION, Source.BIAS, Source.REGION)
+        tracker.forget(RECALL * scene.settings.attention.inhibition)
+        senses.find_corners(scene, tracker.tracks)
+        self._rater.note_survey(scene, tracker.tracks, priority, levels)
 
     def _find_walkers(self, scene: Scene, seconds: float) -> None:
         """Keep up with the other heads that may be moving, between two runs of the network."""
@@ -179,10 +195,10 @@ class Pipeline:
                 if ray is not None:
                     self._tracker.pin(head.id, ray, seconds, scene.view)
 
-    def _measure_ranges(self, scene: Scene) -> None:
+    def _measure_ranges(self, scene: Scene, *sources: Source) -> None:
         if scene.sight.inverse_depth is None:
             return
-        tracks = [t for t in self._tracker.tracks if t.in_sight and t.source >= Source.HEAD]
+        tracks = [t for t in self._tracker.tracks if t.in_sight and t.source in sources]
         rays = np.array([track.ray for track in tracks]).reshape(-1, 3)
         ranges = ranges_of(scene, rays, [track.last for track in tracks])
         pairs = zip(tracks, ranges, strict=True)

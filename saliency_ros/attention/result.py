@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
 import numpy as np
 
+from saliency_ros.attention.interest.engagement import Scores
 from saliency_ros.attention.interest.rating import Candidate
 from saliency_ros.attention.priority import Priority
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.sensing.senses import Survey
 from saliency_ros.attention.targets import Fixation, Person, Target, people_of, targets_of
+from saliency_ros.attention.tracking.track import Track
 from saliency_ros.base.resize import resized
 from saliency_ros.frames.frame import Frame
 from saliency_ros.geometry.camera import Camera
@@ -29,10 +31,12 @@ class Result:
     source: np.ndarray  # the image that the map is made from
     following: str  # in words: the id that is followed, or why that has ended
     slow_maps: Mapping[str, Callable[[], np.ndarray]]  # by method: those that are due, as mono8
-    _scene: Scene
-    _survey: Survey
-    _candidates: list[Candidate]
-    _visits: Mapping[int, float]
+    _scene: Scene = field(repr=False)
+    _survey: Survey = field(repr=False)
+    _tracks: tuple[Track, ...] = field(repr=False)
+    _scores: Mapping[int, Scores] = field(repr=False)
+    _candidates: list[Candidate] = field(repr=False)
+    _visits: Mapping[int, float] = field(repr=False)
 
     @property
     def time(self) -> float:
@@ -57,7 +61,7 @@ class Result:
     @cached_property
     def people(self) -> list[Person]:
         """Everyone who is known, the most engaged first."""
-        return people_of(self._scene, self._candidates)
+        return people_of(self._scene, self._tracks, self._scores, self._candidates)
 
     @cached_property
     def rotation(self) -> np.ndarray:

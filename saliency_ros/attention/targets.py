@@ -1,16 +1,19 @@
 """Targets, people and the fixation as users get them."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from saliency_ros.attention.choosing.chooser import Decision
 from saliency_ros.attention.choosing.situation import Reason
+from saliency_ros.attention.interest.engagement import Scores
 from saliency_ros.attention.interest.rating import Candidate
 from saliency_ros.attention.sensing.observations import Source
 from saliency_ros.attention.sensing.ranges import ranges_of
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
+from saliency_ros.attention.tracking.tracker import HEAD_MISSED
 
 _RANGE_HOLDS = 0.3  # seconds for which a range bridges a hole in depth
 
@@ -83,19 +86,24 @@ def targets_of(
     return [attended, *targets] if fixation.reason == "request" else [*targets, attended]
 
 
-def people_of(scene: Scene, candidates: list[Candidate]) -> list[Person]:
-    """Describe everyone who is known, the most engaged first."""
-    people = [
-        Person(
-            **_fields(scene, c.id, c.track.ray, c.track, c.strength),
-            in_view=c.track.place.in_view,
-            facing=c.scores.of("facing"),
-            speaking=c.scores.of("speaking"),
-            engagement=c.scores.engagement,
-        )
-        for c in candidates
-        if c.track.person
-    ]
+def people_of(
+    scene: Scene, tracks: Iterable[Track], scores: Mapping[int, Scores], candidates: list[Candidate]
+) -> list[Person]:
+    """Describe everyone who is known, the most engaged first. That fades while one is hidden."""
+    strengths = {candidate.id: candidate.strength for candidate in candidates}
+    people = []
+    for head in tracks:
+        if head.person and (head.confirmed or not head.lost):
+            own = scores.get(head.id, Scores())
+            presence = max(1 - head.missed / HEAD_MISSED, 0.0) if head.lost else 1.0
+            person = Person(
+                **_fields(scene, head.id, head.ray, head, strengths.get(head.id, 0.0)),
+                in_view=head.in_sight,
+                facing=own.of("facing"),
+                speaking=own.of("speaking"),
+                engagement=own.engagement * presence,
+            )
+            people.append(person)
     return sorted(people, key=lambda person: -person.engagement)
 
 

@@ -56,7 +56,9 @@ def decisions(cast, seconds, rate=30, reach=None, **changes):
         scene = Scene(now, None, None, None, 0.0, np.eye(3), None, movement, None, chosen)
         if reach:
             chooser.set_reach(reach(now) if callable(reach) else reach, now)
-        yield chooser.choose(scene, [c.track for c in candidates], candidates)
+        tracks = [candidate.track for candidate in candidates]
+        in_range = {track.id for track in chooser.in_range(scene, tracks)}
+        yield chooser.choose(scene, tracks, [c for c in candidates if c.id in in_range])
 
 
 def watch(cast, seconds, rate=30, **changes):
@@ -167,7 +169,8 @@ def test_the_speaker_keeps_the_floor_through_a_pause_and_loses_it_to_a_clear_lea
         return [person(100, speaking=first), person(101, speaking=second), *things(1)]
 
     ids, shifts = watch(cast, 20)
-    assert (ids[0], shifts, ids[-1]) == (100, [0, 12], 101)
+    assert set(ids[165:360]) == {100} and set(ids[360:]) == {101}
+    assert len(shifts) == 4  # the listener has had one glance
 
 
 def test_a_mouth_far_behind_the_partner_does_not_take_the_floor():
@@ -201,3 +204,17 @@ def test_nothing_is_searched_without_reach_or_without_a_period():
 def test_bearings_are_those_of_the_robot(roll):
     assert bearing(ray_at(0.7, -0.2, roll), roll) == pytest.approx((0.7, -0.2))
     assert bearing(np.array([0, -0.6, 0.8]), 1.5708) == pytest.approx((-0.6435, 0), abs=1e-4)
+
+
+def test_a_detection_keeps_its_turns_while_someone_speaks():
+    ids, _ = watch([person(100, speaking=1), thing(1, 4)._replace(favoured=True)], 30)
+    assert ids.count(1) > ids.count(100) > 0
+
+
+def test_rest_keeps_to_the_inhibition():
+    _, shifts = watch([thing(n, novel=False) for n in (1, 2)], 30, attention__inhibition=30)
+    assert len(shifts) == 2
+
+
+def test_a_head_that_cannot_pan_does_not_wait_for_someone_beside_the_view():
+    assert set(watch([person(100, left=45), person(101)], 6, reach=Reach(0, 0, 1, 1))[0]) == {101}

@@ -1,6 +1,7 @@
 """Engagement, habituation, following and hints, through the Python API."""
 
 import math
+import pickle
 
 import cv2
 import numpy as np
@@ -218,3 +219,52 @@ def test_a_search_needs_a_recent_reach():
 def test_bad_arguments_are_named(arguments, cause):
     with pytest.raises(InputError, match=cause):
         Attention().step(discs((80, 100)), 1, **arguments)
+
+
+def test_two_empty_places_that_take_turns_do_not_hold_the_head(monkeypatch):
+    def steer(now, results):
+        return {"hint": towards(FAR, 20 * (len(results) // 5 % 2))} if now >= 1 else {}
+
+    results = perform(monkeypatch, lambda now: [swaying(NEAR, now)], 9, 10, steer)
+    assert share_of(results[50:], NEAR) > 0.7 and len(shifts(results)) <= 7
+
+
+def test_a_streamed_voice_that_jitters_between_two_faces_does_not_dither(monkeypatch):
+    cast, errors = (
+        [Puppet(125), Puppet(195, shirt=RED)],
+        np.random.RandomState(0).uniform(-10, 10, 70),
+    )
+    results = perform(
+        monkeypatch,
+        lambda now: cast,
+        7,
+        10,
+        lambda _, done: {"hint": towards(cast[1], errors[len(done)])},
+    )
+    assert len(shifts(results)) <= 2 and share_of(results, cast[1]) > 0.8
+
+
+def test_someone_who_is_hidden_stays_listed(monkeypatch):
+    results = perform(monkeypatch, lambda now: [NEAR] * (now < 1), 5, 10)
+    (seen,), (hidden,) = results[9].people, results[22].people
+    assert (hidden.id, hidden.in_view) == (seen.id, False) and not results[-1].people
+    assert 0 < hidden.engagement < seen.engagement
+
+
+@pytest.mark.parametrize(
+    "steering",
+    [
+        {"detections": [(225, 45, 50, 120, 0.95)]},
+        {"bias": np.repeat([[128, 255]], 8, 1).astype("B")},
+    ],
+    ids=["detection", "bias"],
+)
+def test_steering_outweighs_engagement(monkeypatch, steering):
+    results = perform(monkeypatch, lambda now: [FAR, NEAR], 10, 5, lambda *_: steering)
+    assert share_of(results, FAR) > 0.7
+
+
+def test_a_result_pickles_and_does_not_print_anyones_colours(monkeypatch):
+    result = perform(monkeypatch, lambda now: [NEAR], 0.2)[-1]
+    assert pickle.loads(pickle.dumps(result)).people[0].id == result.fixation.id
+    assert "appearance" not in repr(result)

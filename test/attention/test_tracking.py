@@ -43,7 +43,7 @@ def test_of_two_lost_lookalikes_neither_gives_its_id_to_one_who_appears_between(
         return [Puppet(130), Puppet(190)] if now < 1 else [Puppet(160)] * (now > 2.4)
 
     results = perform(monkeypatch, script, 3)
-    assert results[-1].people[0].id not in {person.id for person in results[10].people}
+    assert results[-1].fixation.id not in {person.id for person in results[10].people}
 
 
 def test_a_walker_is_kept_up_with_between_the_runs_of_the_network(monkeypatch):
@@ -64,7 +64,7 @@ def test_at_two_frames_a_second_no_fixation_stays_where_someone_has_left(monkeyp
 def test_a_doubtful_head_begins_no_person_and_keeps_one_up_only_for_a_while(monkeypatch):
     assert not perform(monkeypatch, lambda now: [Puppet(160, score=LIKELY)], 1)[-1].people
     results = perform(monkeypatch, lambda now: [Puppet(160, score=LIKELY if now else 1)], 22, 5)
-    assert results[90].people and not results[-1].people
+    assert results[90].people[0].in_view and not results[-1].people[0].in_view
 
 
 def test_a_ray_sent_back_as_a_request_leaves_the_person_their_id(monkeypatch):
@@ -143,3 +143,34 @@ def test_with_depth_a_flat_or_wrongly_sized_face_is_no_person(monkeypatch, metre
     depth[55:85, 145:175] = depth[85:, 130:190] = metres
     results = perform(monkeypatch, lambda now: [Puppet(160)], 1, steer=lambda *_: {"depth": depth})
     assert {bool(result.people) for result in results} == {person}
+
+
+def test_a_box_stays_a_target_when_the_head_in_it_is_lost(monkeypatch):
+    def script(now):
+        return [Puppet(160, score=0.9 * (now < 1))]
+
+    box = {"detections": [(120, 45, 80, 150, 0.95)]}
+    results = perform(monkeypatch, script, 3, 10, lambda *_: box)
+    assert results[5].fixation.person and not results[-1].fixation.person
+    assert {result.fixation.reason for result in results[16:]} == {"detection"}
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.5])
+def test_after_a_gap_someone_else_in_the_same_place_gets_a_new_id(monkeypatch, rate):
+    def script(now):
+        return [Puppet(160, shirt=BLUE if now < 2 / rate else RED)]
+
+    results = perform(monkeypatch, script, 3 / rate, rate)
+    assert results[2].fixation.person and results[2].fixation.id != results[1].fixation.id
+
+
+def test_whoever_strolls_out_of_the_view_is_soon_forgotten(monkeypatch):
+    results = perform(monkeypatch, lambda now: [Puppet(280 + 25 * now)], 4, 10)
+    assert results[10].people and not results[-1].people
+
+
+def test_a_box_keeps_its_id_when_the_detector_misses_a_frame():
+    def boxes(n):
+        return {"detections": [] if n % 5 == 4 else [(100, 100, 40, 40, 1)]}
+
+    assert len({r.fixation.id for r in stream([wall()] * 14, 10, boxes) if r.fixation}) == 1

@@ -6,8 +6,6 @@ import numpy as np
 
 from saliency_ros.frames.frame import Reach
 
-_SLACK = math.radians(4)  # a thing that lies this far past a limit is still looked at
-
 
 def bearing(ray: np.ndarray, roll: float) -> tuple[float, float]:
     """Return the radians by which a ray of the optical frame lies to the left, and up."""
@@ -31,10 +29,8 @@ def apart(a: float, b: float) -> float:
     return abs(math.remainder(a - b, math.tau))
 
 
-def within(reach: Reach, ray: np.ndarray, roll: float, slack: float = _SLACK) -> bool:
-    """Tell whether the head can turn to a ray. An axis that it cannot turn about is not asked."""
+def within(reach: Reach, ray: np.ndarray, roll: float, slack: tuple[float, float]) -> bool:
+    """Tell whether the head can turn to a ray, or to within some radians of it across and up."""
     left, up = bearing(ray, roll)
-    axes = ((left, reach.right, reach.left), (up, reach.down, reach.up))
-    return all(
-        less + more < _SLACK or -less - slack <= angle <= more + slack for angle, less, more in axes
-    )
+    across = -reach.right - slack[0] <= left <= reach.left + slack[0]
+    return across and -reach.down - slack[1] <= up <= reach.up + slack[1]

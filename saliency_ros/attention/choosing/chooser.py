@@ -25,6 +25,7 @@ from saliency_ros.frames.frame import Reach
 
 _MAX_STEP = math.radians(6)  # by which the fixation moves in one frame without a shift
 _REACH_HOLDS = 0.5  # seconds
+_SLACK = math.radians(4)  # a thing that lies this far past a limit is still looked at
 _WHOLE = 0.75  # of its dwell, for which a thing must be held to count as visited
 
 
@@ -67,19 +68,39 @@ class Chooser:
         """Note how far the head can turn."""
         self._reach = now, reach
 
+    def in_range(self, scene: Scene, tracks: Sequence[Track]) -> list[Track]:
+        """Return the tracks that are in view, or that the head could bring into view."""
+        reach = self._present_reach(scene.now)
+        width, height = scene.field
+        return [
+            track
+            for track in tracks
+            if track.place.in_view
+            or (reach and within(reach, track.ray, scene.roll, slack=(0.4 * width, 0.4 * height)))
+        ]
+
+    def _present_reach(self, now: float) -> Reach | None:
+        told, reach = self._reach
+        return reach if now - told <= _REACH_HOLDS else None
+
     def choose(
         self, scene: Scene, tracks: Sequence[Track], candidates: list[Candidate]
     ) -> Decision | None:
-        """Decide for one frame."""
-        told, reach = self._reach
-        reach = reach if scene.now - told <= _REACH_HOLDS else None
+        """Decide for one frame. A face or a box is worth turning to even part of the way."""
+        reach = self._present_reach(scene.now)
+        if reach:
+            candidates = [
+                c
+                for c in candidates
+                if c.favoured or c.track.person or _can_reach(c.track, scene, reach)
+            ]
         last = self._last
         if last:
             last = last._replace(ray=scene.movement.camera.rotation @ last.ray)
         situation = Situation(
             scene=scene,
             tracks={track.id: track for track in tracks},
-            candidates=[c for c in candidates if _can_turn_to(c, scene, reach)],
+            candidates=candidates,
             last=last,
             since=self._since,
             visits=self.visits,
@@ -105,11 +126,8 @@ class Chooser:
             self.visits[situation.last.id] = situation.now - (0 if whole else situation.inhibition)
 
 
-def _can_turn_to(candidate: Candidate, scene: Scene, reach: Reach | None) -> bool:
-    """A face is worth turning to even part of the way, and so is what another node points out."""
-    track = candidate.track
-    if reach is None:
-        return track.place.in_view
-    if not (track.person or candidate.favoured):
-        return within(reach, track.ray, scene.roll)
-    return track.place.in_view or within(reach, track.ray, scene.roll, min(scene.view.field) / 2)
+def _can_reach(thing: Track, scene: Scene, reach: Reach) -> bool:
+    """An axis about which the head cannot turn at all rules nothing out."""
+    across = _SLACK if reach.left + reach.right > _SLACK else math.inf
+    up = _SLACK if reach.up + reach.down > _SLACK else math.inf
+    return within(reach, thing.ray, scene.roll, slack=(across, up))

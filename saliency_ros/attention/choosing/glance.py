@@ -39,7 +39,7 @@ class GlancePolicy:
                 return situation.choose(current)
             self._id = 0
             return None
-        if not situation.is_foremost(current):
+        if not (situation.is_foremost(current) or self._speaker.is_listening(situation)):
             return None
         weight = max((c.weight for c in situation.ordinary), default=1.0)  # a bias may lower it
         earned = step * _ASIDE * weight / situation.top_weight
@@ -70,7 +70,9 @@ class GlancePolicy:
             return news[0]
         if situation.held < _ATTENTIVE * dwell:
             return None
-        strangers = [c for c in bystanders if situation.visited(c) == -math.inf]
+        # While someone speaks there are no turns, so equals need a glance too.
+        others = situation.queue(situation.favoured) if listening else bystanders
+        strangers = [c for c in others if situation.visited(c) == -math.inf and c.track.confirmed]
         if strangers and self._credit >= (dwell if listening else -_GREETINGS * dwell):
             return strangers[0]
         waiting = any(

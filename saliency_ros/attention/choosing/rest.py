@@ -26,6 +26,8 @@ class RestPolicy:
         if things:
             rivals = situation.queue(things)
             is_on_one = any(thing is current for thing in things)
+            if is_on_one:
+                rivals = list(filter(situation.is_free, rivals))
             stays = is_on_one and (situation.held < _DWELLS * situation.dwell or not rivals)
             return Choice.of((current if stays and current else rivals[0]).track, "rest")
         if situation.last and situation.last.id == self._spot:

@@ -50,7 +50,7 @@ class SearchPolicy:
             return None
         now = situation.now
         period = situation.scene.settings.search.period
-        width, height = _upright_field(situation)
+        width, height = situation.scene.field
         here = (reach.right - reach.left) / 2
         ways = [stop - here for stop in _stops(reach, width)]
         earned = situation.scene.movement.seconds * _SWEEP / period
@@ -100,12 +100,6 @@ class SearchPolicy:
                 self._shifts.append(now)
                 return Choice.of(thing.track, "salient")
         return None
-
-
-def _upright_field(situation: Situation) -> tuple[float, float]:
-    """Return the radians that the view spans from side to side and upwards, as the robot stands."""
-    across, down = situation.scene.view.field
-    return (down, across) if abs(math.sin(situation.scene.roll)) > 0.7 else (across, down)
 
 
 def _stops(reach: Reach, width: float) -> list[float]:

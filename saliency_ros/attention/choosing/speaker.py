@@ -5,7 +5,7 @@ import math
 from saliency_ros.attention.choosing.situation import Choice, Situation
 from saliency_ros.attention.interest.rating import Candidate
 
-_SPEAKING = 0.36  # the score from which a mouth's movement counts as speech
+SPEAKING = 0.36  # the score from which a mouth's movement counts as speech
 _LEAD = 1.15  # a rival takes the floor with this many times the score,
 _MARGIN = 0.1  # and this much more
 _PAUSE = 3.5  # seconds for which a speaker keeps the floor in silence, at the most
@@ -14,12 +14,14 @@ _FARTHER = 0.3  # of nearness; someone that much behind the nearest is not in th
 
 
 def _speakers(situation: Situation) -> list[Candidate]:
-    """Return those who speak, the likeliest first."""
+    """Return those who speak, the likeliest first. What another node points out keeps its turns."""
+    if not all(principal.track.person for principal in situation.principals):
+        return []
     nearest = max((c.scores.of("nearness") for c in situation.favoured), default=0.0)
     found = [
         candidate
         for candidate in situation.favoured
-        if candidate.scores.of("speaking") >= _SPEAKING
+        if candidate.scores.of("speaking") >= SPEAKING
         and candidate.scores.of("nearness") >= nearest - _FARTHER
     ]
     return sorted(found, key=lambda candidate: -candidate.scores.of("speaking"))

@@ -34,6 +34,6 @@ class ThingsPolicy:
 
 def _is_wanted(thing: Candidate, situation: Situation) -> bool:
     """A head that can search for people leaves that only for something that happens."""
-    if is_searching(situation) and not thing.track.person:
+    if is_searching(situation) and not (thing.track.person or thing.track.marks):
         return situation.now - thing.track.onset < _EVENT * situation.dwell
     return thing.novel

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +20,16 @@ from saliency_ros.attention.tracking.track import Track
 
 CUES = (nearness.CUE, facing.CUE, approach.CUE, waving.CUE, speaking.CUE, habituation.CUE)
 _WATCHED = 4  # people, for the cues that read every frame
+_STALE = 1.0  # seconds
+_UNREAD: Mapping[str, float] = {}
 
 
 class Scores(NamedTuple):
-    """A person's score for each cue by its name, and their weighted mean."""
+    """A person's score for each cue by its name, and their weighted mean times novelty."""
 
-    named: Mapping[str, float] = MappingProxyType({})
+    named: Mapping[str, float] = _UNREAD
     engagement: float = 0.0
+    novelty: float = 1.0
 
     def of(self, name: str) -> float:
         """Return one cue's score, which is 0 until it has been read."""
@@ -71,12 +73,12 @@ class Engagement:
         """What is read on every frame does not hold for someone who is no longer watched."""
         readings = self._readings[head.id]
         for cue in CUES:
-            if cue.every_frame and cue.name in readings and now - readings[cue.name][0] > 1:
+            if cue.every_frame and cue.name in readings and now - readings[cue.name][0] > _STALE:
                 del readings[cue.name]
                 self._add_up(head.id)
 
     def _add_up(self, id_: int) -> None:
         named = {name: reading.score for name, (_, reading) in self._readings[id_].items()}
         total = sum(cue.weight * named.get(cue.name, 0.0) for cue in CUES)
-        engagement = total / sum(cue.weight for cue in CUES) * named.get("novelty", 1.0)
-        self.scores[id_] = Scores(named, engagement)
+        novelty = named.get(habituation.CUE.name, 1.0)
+        self.scores[id_] = Scores(named, total / sum(cue.weight for cue in CUES) * novelty, novelty)

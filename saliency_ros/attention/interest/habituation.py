@@ -38,12 +38,15 @@ def _read(head: Track, moment: Moment, last: Reading) -> Reading:
     scene = moment.scene
     memo = last.memo or _Memo(_anchor(head, moment), 0.0)
     turn = float(np.linalg.norm(scene.orientation - memo.anchor.orientation)) / math.sqrt(2)
-    if turn > _STEADY or scene.now - memo.anchor.time > _SPAN:
+    if turn > _STEADY or not last.memo:
         memo = memo._replace(anchor=_anchor(head, moment))
-    elif last.memo and _has_stirred(head, moment, memo.anchor, turn):
+    elif _has_stirred(head, moment, memo.anchor, turn):
         memo = _Memo(_anchor(head, moment), 0.0)
-    elif last.memo:
-        memo = memo._replace(still=memo.still + moment.seconds)
+    else:
+        old = scene.now - memo.anchor.time > _SPAN
+        memo = _Memo(
+            _anchor(head, moment) if old else memo.anchor, memo.still + min(moment.seconds, _SPAN)
+        )
     return Reading(1 - between(memo.still, _PATIENCE, BORED), memo)
 
 

@@ -14,6 +14,7 @@ from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 
 _RIVALRY = 0.11  # of engagement; someone who lacks this much of the greatest has 1/e of the weight
+_STEERING = 0.2  # of engagement, that each doubling of a person's weight by another node is worth
 _LEAST = 0.1  # of `people.weight`, which even the least engaged keeps
 _FAINT = 0.1  # the least strength of a head or a box, and of an attended thing without a region
 _TURNING = math.radians(5)  # a second; a faster camera brings new things into view
@@ -67,13 +68,7 @@ class Rater:
         self, scene: Scene, tracks: Sequence[Track], bias: np.ndarray | None, attended: int | None
     ) -> list[Candidate]:
         """Return the things in sight and the people who are remembered, strongest first."""
-        scores = self.engagement.scores
-        people = [track for track in tracks if track.person and not track.lost]
-        rivals = [head for head in people if head.confirmed] or people
-        engagements = {head.id: scores.get(head.id, Scores()).engagement for head in rivals}
-        greatest = max(engagements.values(), default=0.0)
-        # A tentative head takes no time from a confirmed one.
-        lacks = {id_: greatest - engagement for id_, engagement in engagements.items()}
+        lacks = self._lacks(tracks, bias)
         candidates = []
         for track in tracks:
             weight = self._bias_at(track, bias)
@@ -86,6 +81,20 @@ class Rater:
             if candidate:
                 candidates.append(candidate)
         return sorted(candidates, key=lambda candidate: -candidate.strength)
+
+    def _lacks(self, tracks: Sequence[Track], bias: np.ndarray | None) -> dict[int, float]:
+        """Return by how much each person trails the most engaged one, with steering counted in.
+
+        A tentative head is left out beside a confirmed one, and so takes no time from it.
+        """
+        people = [track for track in tracks if track.person and not track.lost]
+        claims = {}
+        for head in [head for head in people if head.confirmed] or people:
+            if steering := self._bias_at(head, bias) * _detected(head):
+                engagement = self.engagement.scores.get(head.id, Scores()).engagement
+                claims[head.id] = engagement + _STEERING * math.log2(steering)
+        greatest = max(claims.values(), default=0.0)
+        return {id_: greatest - claim for id_, claim in claims.items()}
 
     def _bias_at(self, track: Track, bias: np.ndarray | None) -> float:
         """Return the bias at a track, which is 0 where it is forbidden or on the image itself."""
@@ -120,13 +129,18 @@ class Rater:
         person = track.person and people > 0 and (visible or not track.place.in_view)
         if track.lost or not (person or (track.marks and track.place.in_view)):
             return None
-        detection = track.marks.get(Source.DETECTION)
-        own = (people if person else 1.0) * (detection.weight if detection else 1.0)
+        own = (people if person else 1.0) * _detected(track)
         sureness = track.last.score * (not track.missed) if person else 1.0
         strength = own * bias * sureness + max(self._levels.get(track.id, 0.0), _FAINT)
-        novel = bool(track.marks) or scores.named.get("novelty", 1.0) > 0
+        novel = bool(track.marks) or scores.novelty > 0
         favoured = novel and (own > 1 or Source.BIAS in track.marks)
         if person and favoured:
             own *= max(math.exp(-((lack / _RIVALRY) ** 2)), _LEAST)
         weight = own * bias if novel else min(own, 1.0) * bias
         return Candidate(track, weight, strength, favoured, novel, scores)
+
+
+def _detected(track: Track) -> float:
+    """Return the weight that a detector gives a track, or 1."""
+    mark = track.marks.get(Source.DETECTION)
+    return mark.weight if mark else 1.0

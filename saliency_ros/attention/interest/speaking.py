@@ -8,39 +8,41 @@ from saliency_ros.people.speaking import Patch, crop, mouth_movement
 
 _SMOOTHING = 0.6  # seconds
 _SPEECH = 0.5  # the smoothed movement that scores 1
-_EVERY = 0.09  # seconds between two measurements, each on a pair of frames that follow one another
+_EVERY = 0.09  # seconds between two measurements, each on a pair of frames
+_APART = 0.028  # seconds between those frames, at the least
 _SMALLEST = 24  # pixels of a head in which a mouth can be seen
 _WALKING = 1.2  # head sizes a second
 _TURNED_AWAY = 0.1  # facing
 
 
 class _Memo(NamedTuple):
-    patch: Patch | None  # from the last frame, if a measurement has begun
-    measured: float  # when the last one ended
+    measured: float  # when the last measurement ended
+    patch: Patch | None = None  # with which the next has begun,
+    taken: float = 0.0  # and when
 
 
 def _read(head: Track, moment: Moment, last: Reading) -> Reading:
     scene = moment.scene
+    now = scene.now
     step = scene.movement.seconds
-    memo = last.memo or _Memo(None, scene.now - _EVERY)
-    waited = scene.now - memo.measured
-    if memo.patch is None and waited + step < _EVERY:
-        return last
     if not scene.steady:  # blur would pass for speech
-        return Reading(last.score, _Memo(None, scene.now - _EVERY))
+        return Reading(last.score)
+    memo = last.memo or _Memo(measured=now - _EVERY)
+    waited = now - memo.measured
+    due = now - memo.taken >= _APART if memo.patch else waited + max(step, _APART) >= _EVERY
+    if not due:
+        return last
     box = head.box(scene.view)
-    if (
-        max(box.width, box.height) < _SMALLEST
-        or head.last.facing < _TURNED_AWAY
-        or head.pace > _WALKING
-    ):
-        return Reading(smoothed(last.score, 0, waited, _SMOOTHING), _Memo(None, scene.now))
+    visible = max(box.width, box.height) >= _SMALLEST and not head.last.facing < _TURNED_AWAY
+    if not visible or head.pace > _WALKING:
+        return Reading(smoothed(last.score, 0, waited, _SMOOTHING), _Memo(measured=now))
     patch = crop(scene.bgr, box.rectangle, scene.roll, memo.patch)
     if memo.patch is None or patch.side != memo.patch.side:
-        return Reading(last.score, memo._replace(patch=patch))
-    movement = mouth_movement(memo.patch, patch, moment.seconds) / _SPEECH
+        return Reading(last.score, memo._replace(patch=patch, taken=now))
+    movement = mouth_movement(memo.patch, patch, now - memo.taken) / _SPEECH
     score = min(smoothed(last.score, movement, min(waited, 2 * _EVERY), _SMOOTHING), 1.0)
-    return Reading(score, _Memo(patch if 2 * step > _EVERY else None, scene.now))
+    # From a slow camera, the picture that ends one measurement begins the next.
+    return Reading(score, _Memo(now, patch if 2 * step > _EVERY else None, now))
 
 
 CUE = Cue("speaking", weight=0.1, read=_read, every_frame=True)

@@ -34,6 +34,12 @@ class Scene(NamedTuple):
         return self.movement.view
 
     @property
+    def field(self) -> tuple[float, float]:
+        """The radians that the view spans from side to side and upwards, as the robot stands."""
+        across, down = self.view.field
+        return (down, across) if abs(math.sin(self.roll)) > 0.7 else (across, down)
+
+    @property
     def steady(self) -> bool:
         """Whether the camera turns too slowly to blur a face."""
         return self.movement.turn <= _STEADY * self.movement.seconds

@@ -20,7 +20,7 @@ from saliency_ros.motion.movement import Movement
 _CERTAIN = 4.0  # the weight of a detection with a score of 1, as of a bias of 255
 _POINT = (0.03, 0.03)  # radians around a point that belong to it
 _MAX_DELAY = 5 * 10**9  # nanoseconds for which movements are kept
-_HINT_KEPT = 6.0  # seconds for which a direction counts as the same hint, when it is repeated
+_HINT_KEPT = 8.0  # seconds for which a direction counts as the same hint, when it is repeated
 
 
 class Steerer:

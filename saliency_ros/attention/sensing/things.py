@@ -9,6 +9,8 @@ from saliency_ros.attention.sensing.observations import Observation, Report, Sou
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 
+_IN_FRONT = 0.3  # the cosine up to which a head beside the view has a pixel that means something
+
 
 def report_regions(
     scene: Scene, priority: Priority, tracks: Sequence[Track]
@@ -58,7 +60,7 @@ def _area(scene: Scene, track: Track) -> tuple[slice, slice] | None:
         return None
     if track.source is Source.HEAD:
         counts = track.marks or (track.person and scene.settings.people.weight > 0)
-        return scene.body(track) if counts and track.ray[2] > 0.3 else None
+        return scene.body(track) if counts and track.ray[2] > _IN_FRONT else None
     if not track.place.in_view:
         return None
     row, column = divmod(track.place.cell, scene.view.grid.width)

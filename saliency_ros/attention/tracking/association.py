@@ -14,8 +14,15 @@ from saliency_ros.attention.tracking.track import Track
 from saliency_ros.people.finder import SURE
 
 COASTING = 1.5  # seconds for which a thing out of sight is taken to keep its velocity
+_MOMENT = 0.7  # seconds in which two people cannot change places unnoticed
 _TIE = 0.15  # of cost, within which two lost tracks fit an observation equally well
-_STRANGER = 0.5  # the cost of a track that does not lie in the observation
+_IN_PLACE = 0.3  # a distance cost that is no more than a box's jitter
+# Added costs, each large enough to overrule those below it.
+_SECOND_PASS = 10.0  # for a doubtful head
+_HEAD_IN_BOX = -5.0
+_ATTENDED = -3.0
+_MISSED = 0.5  # for a head that the network did not find last time
+_STRANGER = 0.5  # for a track that does not lie in the observation
 
 
 class Limits(NamedTuple):
@@ -61,10 +68,10 @@ def associate(
     distance_cost = np.arccos((rays @ observed.T).clip(-1, 1)) / reach
     size_cost = _size_cost(tracks, report, limits)
     colour_cost = _colour_cost(tracks, report, limits)
-    own = np.array([[report.source in (track.source, *track.marks)] for track in tracks])
+    own = np.array([[t.abandoned or report.source in (t.source, *t.marks)] for t in tracks])
     alike = own & (distance_cost < 1) & (size_cost < 1) & (colour_cost < 1)
     # What was seen a moment ago and is just where it was expected may differ a little more.
-    recent = np.array([[not track.lost] for track in tracks])
+    recent = np.array([[not track.lost and now - track.seen <= _MOMENT] for track in tracks])
     alike |= own & recent & (distance_cost + np.maximum(size_cost, colour_cost) / 2 < 1)
 
     costs = np.minimum(distance_cost, 1) + size_cost / 2 + np.minimum(colour_cost, 2)
@@ -73,16 +80,17 @@ def associate(
     if report.source is Source.HEAD:
         # A head that turns changes its look, but one that stood still cannot have been replaced.
         standing = np.array([[track.standing] for track in tracks])
-        alike |= standing & (distance_cost < 0.3) & (size_cost < 1)
-        # Doubtful heads come second.
-        costs += 10 * np.array([observation.score < SURE for observation in report.observations])
+        alike |= standing & recent & (distance_cost < _IN_PLACE) & (size_cost < 1)
+        costs += _SECOND_PASS * np.array(
+            [observation.score < SURE for observation in report.observations]
+        )
     else:
         # Outlines change from frame to frame, so lying inside is enough, unless a still thing has
         # been hidden by another.
         changed = np.array([observation.changed for observation in report.observations])
         still = np.array([[not track.restless(now)] for track in tracks])
         inside &= ~(changed & still & (colour_cost >= 1))
-        alike |= inside & recent
+        alike |= inside & np.array([[not track.lost] for track in tracks])
     return _pair_up(tracks, np.where(alike, costs, np.inf)), inside
 
 
@@ -131,10 +139,10 @@ def _colour_cost(tracks: Sequence[Track], report: Report, limits: Limits) -> np.
 def _precedence(track: Track, source: Source, attended: int | None) -> float:
     """Return the cost that settles which of several tracks in one observation it continues."""
     if source is Source.HEAD:
-        return 0.5 if track.missed else 0.0
+        return _MISSED if track.missed else 0.0
     if track.source is Source.HEAD:  # a box around a person is about the head in it
-        return -5.0
-    return -3.0 if track.id == attended else float(not track.confirmed)
+        return _HEAD_IN_BOX
+    return _ATTENDED if track.id == attended else float(not track.confirmed)
 
 
 def _pair_up(tracks: Sequence[Track], costs: np.ndarray) -> dict[int, Track]:

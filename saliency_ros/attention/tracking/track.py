@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +21,9 @@ class Mark(NamedTuple):
 
     weight: float
     until: float
+
+
+NO_MARKS: Mapping[Source, Mark] = {}
 
 
 class Box(NamedTuple):
@@ -66,7 +68,7 @@ class Track(NamedTuple):
     excited: float = -math.inf  # and when it last moved enough to draw attention
     onset: float = -math.inf  # when it last appeared, or began to move
     ranged: float = -math.inf  # when depth last gave its range
-    marks: Mapping[Source, Mark] = MappingProxyType({})
+    marks: Mapping[Source, Mark] = NO_MARKS
 
     @property
     def ray(self) -> np.ndarray:
@@ -79,10 +81,15 @@ class Track(NamedTuple):
         return self.seen - self.born >= SETTLED
 
     @property
+    def abandoned(self) -> bool:
+        """Whether only another node had shown it, and no longer does."""
+        return self.source in (Source.DETECTION, Source.BIAS) and not self.marks
+
+    @property
     def lost(self) -> bool:
         """Whether it was looked for and is not there."""
         excused = self.source is Source.HEAD and self.seen > self.born
-        return self.missed > (_GRACE if excused else 0)
+        return self.abandoned or self.missed > (_GRACE if excused else 0)
 
     @property
     def in_sight(self) -> bool:

@@ -1,7 +1,7 @@
 """The tracker: it predicts where things are, takes reports of them, and forgets."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
@@ -18,10 +18,12 @@ _DRIFT = 0.08  # of the camera's turn, which its estimate may be off by
 _MAX_DRIFT = 0.2  # radians
 _BELIEF = 20.0  # seconds for which doubtful heads keep up one that was believed
 _MATCHED = 0.6  # of another thing's strength
+_WALKED_OFF = 1.3  # seconds; within `COASTING`, while the velocity is still known
+_SLIGHT_TURN = math.radians(4)
 _WALKING = 1.5  # head sizes a second
 # Seconds for which a thing is kept while it is looked for in vain, and while it is out of view.
 _THING_MISSED, _THING_AWAY = 1.0, 12.0
-_HEAD_MISSED, _HEAD_AWAY = 3.0, 40.0
+HEAD_MISSED, _HEAD_AWAY = 3.0, 40.0
 _DIRECTIONS = (Source.REQUEST, Source.HINT)  # places that are asked for, which are not things
 _MARKED = (Source.DETECTION, Source.BIAS)
 
@@ -59,6 +61,8 @@ class Tracker:
         """Move on to the next frame."""
         self._now = now
         tracks = [kept for track in self._tracks.values() if (kept := _unexpired(track, now))]
+        if movement.seconds > HEAD_MISSED:  # anyone may have changed places during such a gap
+            tracks = [track for track in tracks if track.source is not Source.HEAD]
         self._tracks = {}
         if not tracks:
             return
@@ -122,26 +126,27 @@ class Tracker:
             place = track.place._replace(range=metres)
             self._tracks[id_] = track._replace(place=place, ranged=self._now)
 
-    def forget(self, inhibition: float) -> None:
-        """Drop what has gone. What lies out of view is kept for as long as it may be inhibited."""
-        kept = [track for track in self._tracks.values() if self._stays(track, inhibition)]
+    def forget(self, recall: float) -> None:
+        """Drop what has gone. A thing out of view is kept for `recall` seconds at the least."""
+        kept = [track for track in self._tracks.values() if self._stays(track, recall)]
         if len(kept) > _MAX_TRACKS:
             kept.sort(key=lambda track: (track.source > Source.HEAD, -track.seen))
         self._tracks = {track.id: track for track in kept[:_MAX_TRACKS]}
 
-    def _stays(self, track: Track, inhibition: float) -> bool:
+    def _stays(self, track: Track, recall: float) -> bool:
         unseen = self._now - track.seen
         if track.marks:
             return True
         if track.source is not Source.HEAD:
             if not track.confirmed and track.lost:
                 return track.missed <= SETTLED
-            return track.missed <= _THING_MISSED and unseen <= max(_THING_AWAY, inhibition)
+            return track.missed <= _THING_MISSED and unseen <= max(_THING_AWAY, recall)
         # Whoever walks out of the view is not where they left it, and the next one there is new.
-        walked_off = not track.place.in_view and track.pace > _WALKING and unseen >= COASTING - 0.2
+        by_itself = track.pace > _WALKING or track.drift < _DRIFT * _SLIGHT_TURN
+        walked_off = not track.place.in_view and by_itself and unseen >= _WALKED_OFF
         if not track.confirmed:  # too little is known to tell it from the next one there
             return unseen <= _THING_MISSED or (track.in_sight and not track.missed)
-        return track.missed <= _HEAD_MISSED and unseen <= _HEAD_AWAY and not walked_off
+        return track.missed <= HEAD_MISSED and unseen <= _HEAD_AWAY and not walked_off
 
     def _begun(self, source: Source, seen: Observation) -> Track:
         now = self._now
@@ -159,17 +164,19 @@ class Tracker:
         )
 
     def _continued(self, track: Track, source: Source, seen: Observation) -> Track:
-        return continued(track, source, seen, self._now) if source <= track.source else track
+        leads = source <= track.source or track.abandoned
+        return continued(track, source, seen, self._now) if leads else track
 
     def _miss(self, track: Track, report: Report) -> None:
         if report.source in (Source.HEAD, Source.REGION):
             missed = track.missed + report.seconds * track.place.in_view
             self._tracks[track.id] = track._replace(missed=missed)
-        elif report.source in track.marks:  # another node's message replaces its last
-            marks = {**track.marks, report.source: Mark(0.0, -math.inf)}
-            del self._tracks[track.id]
-            if kept := _unexpired(track._replace(marks=marks), self._now):
+        elif report.source is not Source.HINT and report.source in track.marks:
+            # Another node's message replaces its last. Hints are many, and each has its own time.
+            if kept := _unmarked(track, [report.source]):
                 self._tracks[track.id] = kept
+            else:
+                del self._tracks[track.id]
 
     def _passing(self, tracks: list[Track], inside: np.ndarray) -> set[int]:
         """Return the ids of things that share a region, while one passes another that stands still.
@@ -202,21 +209,23 @@ def _places(rays: np.ndarray, ranges: list[float], view: View) -> Iterable[Place
 
 
 def _may_continue(track: Track, source: Source) -> bool:
-    """Another node's box may be about anything in sight. The rest keep to their own kind."""
+    """Another node's box may be about anything in sight, and a region about an abandoned box."""
+    if track.abandoned:
+        return source >= Source.DETECTION
     if source in _MARKED and track.source not in _DIRECTIONS:
-        return track.in_sight or source in track.marks
+        return track.in_sight or (source in track.marks and not track.lost)
     return track.source is source
 
 
-def _unexpired(track: Track, now: float) -> Track | None:
-    """Take expired marks off. What only a mark has shown is left for a region to continue."""
-    if not track.marks or all(mark.until >= now for mark in track.marks.values()):
-        return track
-    marks = {source: mark for source, mark in track.marks.items() if mark.until >= now}
-    if track.source is Source.HEAD:
-        return track._replace(marks=marks)
-    if marks:
-        return track._replace(marks=marks, source=min(marks))
-    if track.source in _DIRECTIONS:
+def _unmarked(track: Track, ended: Collection[Source]) -> Track | None:
+    """Take marks off. A direction ends with its mark, and a box stays a moment to be continued."""
+    marks = {source: mark for source, mark in track.marks.items() if source not in ended}
+    if track.source in _DIRECTIONS and not marks:
         return None
-    return track._replace(marks=marks, source=Source.REGION, missed=1e-6, seen=now)
+    source = track.source if track.source is Source.HEAD else min(marks, default=track.source)
+    return track._replace(marks=marks, source=source)
+
+
+def _unexpired(track: Track, now: float) -> Track | None:
+    expired = [source for source, mark in track.marks.items() if mark.until < now]
+    return _unmarked(track, expired) if expired else track

@@ -21,6 +21,9 @@ def continued(track: Track, source: Source, seen: Observation, now: float) -> Tr
         track = _as_head(track, seen, seconds, now)
     elif source is Source.REGION:
         track = _as_region(track, seen, seconds, now)
+    elif source is Source.HINT:  # a streamed bearing jitters
+        ray = towards(track.ray, seen.ray, share=_share(seconds, _SMOOTHING))
+        track = track._replace(place=track.place._replace(ray=ray))
     else:
         metres = seen.range if seen.range > 0 else track.place.range
         place = track.place._replace(ray=seen.ray, range=metres)
