@@ -10,7 +10,7 @@ import numpy as np
 
 from saliency_ros.attention.interest.engagement import Scores
 from saliency_ros.attention.interest.rating import Candidate
-from saliency_ros.attention.priority import Priority
+from saliency_ros.attention.sensing.priority import Priority
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.sensing.senses import Survey
 from saliency_ros.attention.targets import Fixation, Person, Target, people_of, targets_of

@@ -8,7 +8,7 @@ import numpy as np
 import py_sod_metrics as sod
 from skimage import filters
 
-from saliency_ros.attention.priority import Cues, prioritise
+from saliency_ros.attention.sensing.priority import Cues, prioritise
 from saliency_ros.base.resize import resized
 from saliency_ros.evaluation.datasets import Sample
 from saliency_ros.maps.compute import Map

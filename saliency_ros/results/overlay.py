@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from saliency_ros.attention.choosing.speaker import SPEAKING
 from saliency_ros.attention.result import Result
 from saliency_ros.attention.targets import Person
 from saliency_ros.base.resize import resized
@@ -21,7 +22,7 @@ _INSET = 5  # the frame is this many times as wide as the map in its corner
 _INSET_SECONDS = 0.15  # between two of those maps, which cost more than all the rest
 _LABELLED = 12  # things
 _DESCRIBED = 4  # people, the most engaged; in a crowd more labels would hide one another
-_SPEAKING = 0.5
+
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _WHITE = (255, 255, 255)
 _BLACK = (0, 0, 0)
@@ -85,7 +86,7 @@ class Overlay:
 
 def _description(person: Person) -> str:
     label = f"{person.id}: {person.engagement:.2f}"
-    return f"{label} speaking" if person.speaking >= _SPEAKING else label
+    return f"{label} speaking" if person.speaking >= SPEAKING else label
 
 
 def _draw_trail(image: np.ndarray, points: np.ndarray, gap: float) -> None:

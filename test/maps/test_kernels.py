@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scenes import BLUE, clutter, discs
 
-from saliency_ros.attention import regions
+from saliency_ros.attention.sensing import regions
 from saliency_ros.maps import gradient_histograms, rcs_sampled, scaling, superpixels
 from saliency_ros.maps.barrier import barrier_distance
 from saliency_ros.maps.blur import blur_row

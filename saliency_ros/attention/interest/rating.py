@@ -8,8 +8,8 @@ import numpy as np
 
 from saliency_ros.attention.interest.engagement import Engagement, Scores
 from saliency_ros.attention.interest.habituation import BORED
-from saliency_ros.attention.priority import Priority
 from saliency_ros.attention.sensing.observations import Source
+from saliency_ros.attention.sensing.priority import Priority
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 

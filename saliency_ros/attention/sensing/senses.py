@@ -7,8 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from saliency_ros.attention.priority import Cues, Priority, prioritise
 from saliency_ros.attention.sensing.borders import find_borders, painted_over, usable_cells
+from saliency_ros.attention.sensing.priority import Cues, Priority, prioritise
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.sensing.stuck import Stuck
 from saliency_ros.attention.tracking.track import Track

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from saliency_ros.attention.priority import Priority
 from saliency_ros.attention.sensing.observations import Observation, Report, Source
+from saliency_ros.attention.sensing.priority import Priority
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 

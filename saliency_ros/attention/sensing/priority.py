@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from saliency_ros.attention import regions
+from saliency_ros.attention.sensing import regions
 from saliency_ros.base.resize import resized
 from saliency_ros.maps.compute import Map
 from saliency_ros.maps.scaling import ramp, sampled_median
