@@ -24,7 +24,7 @@ _LAST_DELIVERY = Duration(seconds=4)  # that a subscriber may take; above DDS's 
 
 
 class _Pace:
-    """Spaces frames as their stamps do. Little lost time is made up, as a rush could flood others."""
+    """Spaces frames as their stamps do. It makes up little time, since a rush may flood others."""
 
     def __init__(self, rate: float) -> None:
         self._rate = rate
