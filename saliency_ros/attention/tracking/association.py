@@ -15,7 +15,7 @@ from saliency_ros.people.finder import SURE
 
 COASTING = 1.5  # seconds for which a thing out of sight is taken to keep its velocity
 _MOMENT = 0.7  # seconds in which two people cannot change places unnoticed
-_TIE = 0.15  # of cost, within which two lost tracks fit an observation equally well
+_TIE = 0.6  # of cost, within which two lost tracks fit an observation equally well
 _IN_PLACE = 0.3  # a distance cost that is no more than a box's jitter
 # Added costs, each large enough to overrule those below it.
 _SECOND_PASS = 10.0  # for a doubtful head
