@@ -179,7 +179,7 @@ class Pipeline:
         priority = senses.prioritise(scene, self._steerer.weights(scene))
         regions, levels = report_regions(scene, priority, tracker.tracks)
         tracker.update(regions, scene.view, self._chooser.attended)
-        tracker.follow_flow(flow)
+        tracker.follow_flow(flow, scene.roll)
         self._measure_ranges(scene, Source.DETECTION, Source.BIAS, Source.REGION)
         tracker.forget(RECALL * scene.settings.attention.inhibition)
         senses.find_corners(scene, tracker.tracks)

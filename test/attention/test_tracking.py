@@ -63,8 +63,8 @@ def test_at_two_frames_a_second_no_fixation_stays_where_someone_has_left(monkeyp
 
 def test_a_doubtful_head_begins_no_person_and_keeps_one_up_only_for_a_while(monkeypatch):
     assert not perform(monkeypatch, lambda now: [Puppet(160, score=LIKELY)], 1)[-1].people
-    results = perform(monkeypatch, lambda now: [Puppet(160, score=LIKELY if now else 1)], 22, 5)
-    assert results[90].people[0].in_view and not results[-1].people[0].in_view
+    results = perform(monkeypatch, lambda now: [Puppet(160, score=LIKELY if now else 1)], 6, 5)
+    assert results[18].people[0].in_view and not results[-1].people[0].in_view
 
 
 def test_a_ray_sent_back_as_a_request_leaves_the_person_their_id(monkeypatch):

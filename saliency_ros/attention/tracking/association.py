@@ -70,20 +70,19 @@ def associate(
     colour_cost = _colour_cost(tracks, report, limits)
     own = np.array([[t.abandoned or report.source in (t.source, *t.marks)] for t in tracks])
     alike = own & (distance_cost < 1) & (size_cost < 1) & (colour_cost < 1)
-    # What was seen a moment ago and is just where it was expected may differ a little more.
-    recent = np.array([[not track.lost and now - track.seen <= _MOMENT] for track in tracks])
-    alike |= own & recent & (distance_cost + np.maximum(size_cost, colour_cost) / 2 < 1)
 
     costs = np.minimum(distance_cost, 1) + size_cost / 2 + np.minimum(colour_cost, 2)
     costs += _STRANGER * ~inside
     costs += np.array([[_precedence(track, report.source, attended)] for track in tracks]) * inside
     if report.source is Source.HEAD:
-        # A head that turns changes its look, but one that stood still cannot have been replaced.
+        sure = np.array([observation.score >= SURE for observation in report.observations])
+        costs += _SECOND_PASS * ~sure
+        # A head that turns changes its look. One that was seen a moment ago, and is just where it
+        # was expected, may differ more, and one that stood still cannot have been replaced.
+        recent = sure & [[not track.lost and now - track.seen <= _MOMENT] for track in tracks]
         standing = np.array([[track.standing] for track in tracks])
-        alike |= standing & recent & (distance_cost < _IN_PLACE) & (size_cost < 1)
-        costs += _SECOND_PASS * np.array(
-            [observation.score < SURE for observation in report.observations]
-        )
+        alike |= recent & (distance_cost + np.maximum(size_cost, colour_cost) / 2 < 1)
+        alike |= recent & standing & (distance_cost < _IN_PLACE) & (size_cost < 1)
     else:
         # Outlines change from frame to frame, so lying inside is enough, unless a still thing has
         # been hidden by another.

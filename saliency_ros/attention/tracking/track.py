@@ -64,6 +64,7 @@ class Track(NamedTuple):
     velocity: np.ndarray = AT_REST  # of its ray, beyond the camera's own movement
     missed: float = 0.0  # seconds for which it was looked for in vain, since it was seen
     drift: float = 0.0  # by which the camera's turning since then may have misplaced it
+    found: float = -math.inf  # when a head was last found, also by its template
     moved: float = -math.inf  # when it was last seen moving
     excited: float = -math.inf  # and when it last moved enough to draw attention
     onset: float = -math.inf  # when it last appeared, or began to move

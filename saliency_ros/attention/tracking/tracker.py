@@ -16,10 +16,11 @@ from saliency_ros.people.finder import SURE
 _MAX_TRACKS = 512
 _DRIFT = 0.08  # of the camera's turn, which its estimate may be off by
 _MAX_DRIFT = 0.2  # radians
-_BELIEF = 20.0  # seconds for which doubtful heads keep up one that was believed
+_BELIEF = 4.0  # seconds for which doubtful heads keep up one that was believed
 _MATCHED = 0.6  # of another thing's strength
 _WALKED_OFF = 1.3  # seconds; within `COASTING`, while the velocity is still known
 _SLIGHT_TURN = math.radians(4)
+_CHEST = 1.5  # head sizes below the head
 _WALKING = 1.5  # head sizes a second
 # Seconds for which a thing is kept while it is looked for in vain, and while it is out of view.
 _THING_MISSED, _THING_AWAY = 1.0, 12.0
@@ -106,18 +107,28 @@ class Tracker:
         """Put a target where its template has been found, `seconds` after it was last found."""
         self._store([steered(self._tracks[id_], ray, seconds, self._now)], view)
 
-    def follow_flow(self, movement: Movement) -> None:
-        """Take the velocities of things from the flow. A head is too small for its patches."""
-        things = [
-            track
-            for track in self._tracks.values()
-            if track.source >= Source.DETECTION and track.in_sight
-        ]
-        velocities = movement.velocities(np.array([track.ray for track in things]).reshape(-1, 3))
-        for track, velocity in zip(things, velocities, strict=True):
+    def follow_flow(self, movement: Movement, roll: float) -> None:
+        """Take the velocities of things from the flow.
+
+        A head is too small for its patches. One that is new, or that its template has not found,
+        takes that of the chest beneath it.
+        """
+        tracks = [track for track in self._tracks.values() if self._goes_with_flow(track)]
+        down = np.array((math.sin(roll), math.cos(roll), 0))
+        drops = [_CHEST * t.last.size if t.source is Source.HEAD else 0 for t in tracks]
+        rays = np.array([track.ray for track in tracks]).reshape(-1, 3) + np.outer(drops, down)
+        rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+        for track, velocity in zip(tracks, movement.velocities(rays), strict=True):
             # The flow would drag a still thing along with whatever passes it.
-            moves = track.marks or track.restless(self._now) or track.last.changed
+            still = track.source is Source.REGION and not track.restless(self._now)
+            moves = not still or track.last.changed
             self._tracks[track.id] = track._replace(velocity=velocity if moves else AT_REST)
+
+    def _goes_with_flow(self, track: Track) -> bool:
+        if track.source is not Source.HEAD:
+            return track.source >= Source.DETECTION and track.in_sight
+        unguided = track.born == self._now or track.found < self._now
+        return unguided and track.in_sight and not track.missed and not track.standing
 
     def set_ranges(self, ranges: Mapping[int, float]) -> None:
         """Take the metres that depth shows, by id."""

@@ -41,7 +41,7 @@ def steered(track: Track, ray: np.ndarray, seconds: float, now: float) -> Track:
     if track.drift > track.last.size / 2:
         share = 0.0
     velocity = track.velocity + share * (ray - track.ray) / seconds
-    return track._replace(place=track.place._replace(ray=ray), velocity=velocity)
+    return track._replace(place=track.place._replace(ray=ray), velocity=velocity, found=now)
 
 
 def _as_head(track: Track, seen: Observation, seconds: float, now: float) -> Track:
