@@ -134,11 +134,11 @@ class Pipeline:
         ray, gone = None, False
         if track.source is Source.HEAD:
             ray = find_head(scene, track)
-        elif track.source is Source.REGION and scene.steady and not track.restless(scene.now):
+        elif track.source is Source.REGION and scene.steady:
             ray, gone = check_thing(scene, track, last, before)
         if ray is not None:
             self._tracker.pin(track.id, ray, scene.movement.seconds, scene.view)
-        return gone
+        return gone and not track.restless(scene.now)
 
     def _steer(self, frame: Frame, scene: Scene, steering: Iterable[Steering]) -> None:
         """Take what other nodes have sent. The frame's notes name what is refused."""

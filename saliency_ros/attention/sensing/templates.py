@@ -28,7 +28,7 @@ class Match(NamedTuple):
 
 
 class Check(NamedTuple):
-    """What has become of a still thing."""
+    """What has become of a thing."""
 
     shifted_to: np.ndarray | None = None
     gone: bool = False
@@ -66,7 +66,7 @@ def find_head(scene: Scene, head: Track) -> np.ndarray | None:
 
 
 def check_thing(scene: Scene, thing: Track, last: Scene, before: Track) -> Check:
-    """Compare a still thing with how it looked `before`, in the `last` scene.
+    """Compare a thing with how it looked `before`, in the `last` scene.
 
     Its outline holds much of the room, so it counts as shifted only on a nearly perfect match.
     """

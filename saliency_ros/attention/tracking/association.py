@@ -14,6 +14,7 @@ from saliency_ros.attention.tracking.track import Track
 from saliency_ros.people.finder import SURE
 
 COASTING = 1.5  # seconds for which a thing out of sight is taken to keep its velocity
+_YOUTH = 0.7  # seconds
 _MOMENT = 0.7  # seconds in which two people cannot change places unnoticed
 _TIE = 0.6  # of cost, within which two lost tracks fit an observation equally well
 _IN_PLACE = 0.3  # a distance cost that is no more than a box's jitter
@@ -21,7 +22,8 @@ _IN_PLACE = 0.3  # a distance cost that is no more than a box's jitter
 _SECOND_PASS = 10.0  # for a doubtful head
 _HEAD_IN_BOX = -5.0
 _ATTENDED = -3.0
-_MISSED = 0.5  # for a head that the network did not find last time
+_YOUNG = 1.5  # for a head that has only just been found
+_MISSED = 0.25  # for a head that the network did not find last time
 _STRANGER = 0.5  # for a track that does not lie in the observation
 
 
@@ -73,10 +75,12 @@ def associate(
 
     costs = np.minimum(distance_cost, 1) + size_cost / 2 + np.minimum(colour_cost, 2)
     costs += _STRANGER * ~inside
-    costs += np.array([[_precedence(track, report.source, attended)] for track in tracks]) * inside
     if report.source is Source.HEAD:
         sure = np.array([observation.score >= SURE for observation in report.observations])
         costs += _SECOND_PASS * ~sure
+        # Someone who comes out from behind another looks different at first, and may have begun
+        # a second track. The older one takes over as soon as the colours agree again.
+        costs += [[_MISSED * bool(t.missed) + _YOUNG * (now - t.born < _YOUTH)] for t in tracks]
         # A head that turns changes its look. One that was seen a moment ago, and is just where it
         # was expected, may differ more, and one that stood still cannot have been replaced.
         recent = sure & [[not track.lost and now - track.seen <= _MOMENT] for track in tracks]
@@ -84,6 +88,7 @@ def associate(
         alike |= recent & (distance_cost + np.maximum(size_cost, colour_cost) / 2 < 1)
         alike |= recent & standing & (distance_cost < _IN_PLACE) & (size_cost < 1)
     else:
+        costs += np.array([[_precedence(track, attended)] for track in tracks]) * inside
         # Outlines change from frame to frame, so lying inside is enough, unless a still thing has
         # been hidden by another.
         changed = np.array([observation.changed for observation in report.observations])
@@ -135,10 +140,8 @@ def _colour_cost(tracks: Sequence[Track], report: Report, limits: Limits) -> np.
     return np.sqrt(squares.sum(2, where=shared) / np.maximum(shared.sum(2), 1)) / limits.colour
 
 
-def _precedence(track: Track, source: Source, attended: int | None) -> float:
-    """Return the cost that settles which of several tracks in one observation it continues."""
-    if source is Source.HEAD:
-        return _MISSED if track.missed else 0.0
+def _precedence(track: Track, attended: int | None) -> float:
+    """Return the cost that settles which of several tracks in a box or a region it continues."""
     if track.source is Source.HEAD:  # a box around a person is about the head in it
         return _HEAD_IN_BOX
     return _ATTENDED if track.id == attended else float(not track.confirmed)

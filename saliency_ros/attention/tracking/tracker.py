@@ -20,6 +20,7 @@ _BELIEF = 4.0  # seconds for which doubtful heads keep up one that was believed
 _MATCHED = 0.6  # of another thing's strength
 _WALKED_OFF = 1.3  # seconds; within `COASTING`, while the velocity is still known
 _SLIGHT_TURN = math.radians(4)
+_FLOW_SPAN = 0.12  # seconds; in a longer time a walker outruns the flow
 _CHEST = 1.5  # head sizes below the head
 _WALKING = 1.5  # head sizes a second
 # Seconds for which a thing is kept while it is looked for in vain, and while it is out of view.
@@ -88,8 +89,9 @@ class Tracker:
             track = pairs.get(number)
             if track and track.id in passing:
                 continue
-            believed = track is not None and self._now - track.sure <= _BELIEF
-            if source is Source.HEAD and seen.score < SURE and not believed:
+            if source is Source.HEAD and not self._is_credible(
+                seen, track, tracks, inside[:, number]
+            ):
                 continue
             track = self._continued(track, source, seen) if track else self._begun(source, seen)
             if source in (*_DIRECTIONS, *_MARKED):
@@ -113,7 +115,7 @@ class Tracker:
         A head is too small for its patches. One that is new, or that its template has not found,
         takes that of the chest beneath it.
         """
-        tracks = [track for track in self._tracks.values() if self._goes_with_flow(track)]
+        tracks = [track for track in self._tracks.values() if self._goes_with_flow(track, movement)]
         down = np.array((math.sin(roll), math.cos(roll), 0))
         drops = [_CHEST * t.last.size if t.source is Source.HEAD else 0 for t in tracks]
         rays = np.array([track.ray for track in tracks]).reshape(-1, 3) + np.outer(drops, down)
@@ -124,9 +126,11 @@ class Tracker:
             moves = not still or track.last.changed
             self._tracks[track.id] = track._replace(velocity=velocity if moves else AT_REST)
 
-    def _goes_with_flow(self, track: Track) -> bool:
+    def _goes_with_flow(self, track: Track, movement: Movement) -> bool:
         if track.source is not Source.HEAD:
             return track.source >= Source.DETECTION and track.in_sight
+        if movement.seconds > _FLOW_SPAN:
+            return False
         unguided = track.born == self._now or track.found < self._now
         return unguided and track.in_sight and not track.missed and not track.standing
 
@@ -158,6 +162,19 @@ class Tracker:
         if not track.confirmed:  # too little is known to tell it from the next one there
             return unseen <= _THING_MISSED or (track.in_sight and not track.missed)
         return track.missed <= HEAD_MISSED and unseen <= _HEAD_AWAY and not walked_off
+
+    def _is_credible(
+        self, head: Observation, track: Track | None, tracks: list[Track], inside: np.ndarray
+    ) -> bool:
+        """A doubtful head only keeps up a believed one.
+
+        One that looks like nobody, just where someone is expected, is most likely that person half
+        hidden. It begins a track only once the other is lost.
+        """
+        if track:
+            return head.score >= SURE or self._now - track.sure <= _BELIEF
+        expected = (tracks[n] for n in np.flatnonzero(inside))
+        return head.score >= SURE and not any(t.confirmed and not t.lost for t in expected)
 
     def _begun(self, source: Source, seen: Observation) -> Track:
         now = self._now

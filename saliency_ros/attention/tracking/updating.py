@@ -10,6 +10,7 @@ from saliency_ros.people.finder import SURE
 
 _STEERING = 0.2  # seconds in which a head's velocity follows its steps
 _SMOOTHING = 0.4  # seconds in which a head's size, colours and facing follow the network's
+_RECOLOURING = 0.25  # the most that one sight changes colours, which may be those of a passer-by
 _EASING = 0.25  # seconds in which the point on a still thing follows its region's centre
 _HURRY = 4.0  # it follows twice as fast once it trails by its radius divided by this
 
@@ -52,7 +53,7 @@ def _as_head(track: Track, seen: Observation, seconds: float, now: float) -> Tra
             _mix(last.extent[0], seen.extent[0], share),
             _mix(last.extent[1], seen.extent[1], share),
         ),
-        appearance=_mixed_colours(last.appearance, seen.appearance, min(share, 0.5)),
+        appearance=_mixed_colours(last.appearance, seen.appearance, min(share, _RECOLOURING)),
         facing=_mix(last.facing, seen.facing, share),
         solid=_mix(last.solid, seen.solid, share),
     )
