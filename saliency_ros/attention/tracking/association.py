@@ -15,7 +15,7 @@ from saliency_ros.people.finder import SURE
 
 COASTING = 1.5  # seconds for which a thing out of sight is taken to keep its velocity
 _YOUTH = 0.7  # seconds
-_MOMENT = 0.7  # seconds in which two people cannot change places unnoticed
+_MOMENT = 0.7  # seconds
 _TIE = 0.6  # of cost, within which two lost tracks fit an observation equally well
 _IN_PLACE = 0.3  # a distance cost that is no more than a box's jitter
 # Added costs, each large enough to overrule those below it.
@@ -83,7 +83,7 @@ def associate(
         costs += [[_MISSED * bool(t.missed) + _YOUNG * (now - t.born < _YOUTH)] for t in tracks]
         # A head that turns changes its look. One that was seen a moment ago, and is just where it
         # was expected, may differ more, and one that stood still cannot have been replaced.
-        recent = sure & [[not track.lost and now - track.seen <= _MOMENT] for track in tracks]
+        recent = sure & [[is_recent(track, now)] for track in tracks]
         standing = np.array([[track.standing] for track in tracks])
         alike |= recent & (distance_cost + np.maximum(size_cost, colour_cost) / 2 < 1)
         alike |= recent & standing & (distance_cost < _IN_PLACE) & (size_cost < 1)
@@ -96,6 +96,11 @@ def associate(
         inside &= ~(changed & still & (colour_cost >= 1))
         alike |= inside & np.array([[not track.lost] for track in tracks])
     return _pair_up(tracks, np.where(alike, costs, np.inf)), inside
+
+
+def is_recent(track: Track, now: float) -> bool:
+    """Tell whether a track was seen so lately that nobody else can have taken its place."""
+    return not track.lost and now - track.seen <= _MOMENT
 
 
 def _inside(

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 
 from saliency_ros.attention.sensing.observations import Observation, Report, Source
-from saliency_ros.attention.tracking.association import COASTING, associate
+from saliency_ros.attention.tracking.association import COASTING, associate, is_recent
 from saliency_ros.attention.tracking.track import AT_REST, SETTLED, Mark, Place, Track
 from saliency_ros.attention.tracking.updating import continued, steered
 from saliency_ros.motion.movement import Movement
@@ -20,7 +20,7 @@ _BELIEF = 4.0  # seconds for which doubtful heads keep up one that was believed
 _MATCHED = 0.6  # of another thing's strength
 _WALKED_OFF = 1.3  # seconds; within `COASTING`, while the velocity is still known
 _SLIGHT_TURN = math.radians(4)
-_FLOW_SPAN = 0.12  # seconds; in a longer time a walker outruns the flow
+_FLOW_SPAN = 0.09  # seconds; in a longer time a walker outruns the flow
 _CHEST = 1.5  # head sizes below the head
 _WALKING = 1.5  # head sizes a second
 # Seconds for which a thing is kept while it is looked for in vain, and while it is out of view.
@@ -173,8 +173,9 @@ class Tracker:
         """
         if track:
             return head.score >= SURE or self._now - track.sure <= _BELIEF
-        expected = (tracks[n] for n in np.flatnonzero(inside))
-        return head.score >= SURE and not any(t.confirmed and not t.lost for t in expected)
+        there = [tracks[n] for n in np.flatnonzero(inside)]
+        expected = any(other.confirmed and is_recent(other, self._now) for other in there)
+        return head.score >= SURE and not expected
 
     def _begun(self, source: Source, seen: Observation) -> Track:
         now = self._now
