@@ -16,13 +16,12 @@ __all__ = ["LIKELY", "SURE", "Finder", "Sighting"]
 
 _PROPOSED = 0.15  # the height of a hill from which it is worth checking
 _MAX_NEW = 24  # proposals that are checked in one call, beside the expected heads
-_MOVED = 0.3  # a box that the checker moves by this share of its size is checked again
-_EVEN = 1.3  # a hill of this height leaves the checker's score as it is
+_EVEN = 0.9  # a hill of this height leaves the checker's score as it is
 _WEIGHT = 2.0  # the power by which a lower hill raises the odds against a head
 _LONGEST = 1.4  # a head's longer side, in its shorter
 _SAME_PROPOSAL = 0.35
 _SAME = 0.5  # two boxes whose centres lie within this share of their size show one head
-_OWN_LOOK = (96, 96)  # at which a user's model sees an expected head, three heads wide
+_OWN_LOOK = (128, 128)  # at which a user's model sees an expected head, six heads wide
 _NONE = np.zeros((0, 4))
 
 _Look = tuple[Window, Logits]
@@ -80,11 +79,11 @@ def _checked(
     bgr: np.ndarray, roll: float, expected: np.ndarray, looks: list[_Look], settings: Settings
 ) -> np.ndarray:
     """Check the expected heads, and then the best proposals that those do not explain."""
-    known = _settled(bgr, expected, roll, settings.threads)
+    known = check(bgr, expected, roll, settings.threads)
     believed = known[known[:, 4] >= SURE]
     proposals = np.vstack([heads_in(*look, _PROPOSED, believed) for look in looks])
     proposals = _distinct(_head_shaped(proposals), within=_SAME_PROPOSAL)[:_MAX_NEW]
-    new = _settled(bgr, proposals, roll, settings.threads)
+    new = check(bgr, proposals, roll, settings.threads)
     # Both networks must believe in a new head, or one of them be very sure of it.
     doubt = (1 / new[:, 4] - 1) * (_EVEN / proposals[:, 4]) ** _WEIGHT
     new[:, 4] = 1 / (1 + doubt)
@@ -98,21 +97,13 @@ def _head_shaped(boxes: np.ndarray) -> np.ndarray:
     return np.column_stack([boxes[:, :2] + (boxes[:, 2:4] - sizes) / 2, sizes, boxes[:, 4]])
 
 
-def _settled(bgr: np.ndarray, boxes: np.ndarray, roll: float, threads: int) -> np.ndarray:
-    """Check each box, and again if it moves far, since the checker judges its middle best."""
-    heads = check(bgr, boxes, roll, threads)
-    moved = np.abs(heads[:, :4] - boxes[:, :4]).max(1) > _MOVED * size_of(boxes)
-    again = moved & (heads[:, 4] >= LIKELY)
-    heads[again] = check(bgr, heads[again], roll, threads)
-    return heads
-
-
 def _unchecked(
     bgr: np.ndarray, roll: float, expected: np.ndarray, looks: list[_Look], settings: Settings
 ) -> np.ndarray:
     """Take a user's model at its word, and run it around each expected head that it missed."""
     found = [heads_in(*look, LIKELY, _NONE) for look in looks]
-    for box in expected[~_same(expected, np.vstack(found)).any(1)]:
+    proposed = np.vstack(found)
+    for box in expected[~_same(expected, proposed[proposed[:, 4] >= SURE]).any(1)]:
         window = _around(box, bgr.shape)
         heads = heads_in(window, look_through(window, bgr, roll, settings), LIKELY, _NONE)
         heads = heads[size_of(heads) < 2 * size_of(box)]
@@ -123,7 +114,7 @@ def _unchecked(
 
 def _around(box: np.ndarray, shape: tuple[int, ...]) -> Window:
     size = np.array(shape[1::-1])
-    sides = np.minimum(np.ceil(3 * box[2:].max()), size)
+    sides = np.minimum(np.ceil(6 * box[2:].max()), size)
     corner = np.clip(box[:2] + (box[2:] - sides) / 2, 0, size - sides)
     left, top, width, height = map(int, (*corner, *sides))
     return Window(left, top, width, height, _OWN_LOOK)
