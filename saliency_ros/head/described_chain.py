@@ -34,8 +34,8 @@ def described_chain(
         if not math.isfinite(limits.upper[place] - limits.lower[place]):
             name = commanded[place]
             raise InputError(
-                f"'{name}' is continuous, so it needs limits: set limits.min and limits.max, "
-                f"as in '{name}=-1.0' and '{name}=1.0'"
+                f"'{name}' is continuous or has no <limit>, so it needs limits: "
+                f"set limits.min and limits.max, as in '{name}=-1.0' and '{name}=1.0'"
             )
     rest = np.array([_neutral(description.range(name)) for name in names])
     rest[: len(commanded)] = natural_posture(rest[: len(commanded)], limits, settings)
@@ -90,6 +90,12 @@ def _described_limits(
     description: Description, turning: list[str], settings: GazeSettings
 ) -> Limits:
     """A held joint gets no limits of position, since to bring it within them would move it."""
+    for name in turning:
+        if not (given := description.range(name)).lower < given.upper:
+            raise InputError(
+                f"robot_description leaves '{name}' no room to turn: "
+                f"its limits are {given.lower:g} and {given.upper:g}"
+            )
     ranges = [
         description.range(name) if name in turning else Range(speed=description.range(name).speed)
         for name in settings.joint_names

@@ -54,18 +54,21 @@ class Description:
         return joint in self._by_name
 
     def range(self, name: str) -> Range:
-        """Return the narrower of a joint's hard and soft limits."""
-        if (joint := self._by_name.get(name)) is None or joint.limit is None:
+        """Return the range in which a joint, and each one that mimics it, keeps its limits."""
+        if name not in self._by_name:
             return Range()
-        lower, upper = joint.limit.lower, joint.limit.upper
-        if joint.type == "continuous":
-            lower, upper = -math.inf, math.inf
-        # The parser gives zeros for soft limits that are absent, as exporters do for a speed.
-        soft = joint.safety_controller
-        if soft and soft.soft_lower_limit < soft.soft_upper_limit:
-            lower = max(lower, soft.soft_lower_limit)
-            upper = min(upper, soft.soft_upper_limit)
-        return Range(lower, upper, joint.limit.velocity or math.inf)
+        lower, upper, speed = _own_range(self._by_name[name])
+        for follower in self._by_name.values():
+            leader, multiplier, offset = _drive(follower)
+            if not (follower.mimic and leader == name and multiplier):
+                continue
+            own = _own_range(follower)
+            if own.lower < own.upper:  # Exporters leave zeros for a joint that nobody commands.
+                ends = (own.lower - offset) / multiplier, (own.upper - offset) / multiplier
+                lower = max(lower, min(ends))
+                upper = min(upper, max(ends))
+                speed = min(speed, own.speed / abs(multiplier))
+        return Range(lower, upper, speed)
 
     def anchor(self, frame: str, static: StaticFrames) -> tuple[str, np.ndarray]:
         """Return the nearest link of the description above a frame, and the frame's pose in it."""
@@ -104,11 +107,35 @@ class Description:
 def _only_kinematics(text: str) -> str:
     """Drop all else, because the parser refuses transmissions that robots really have."""
     robot = ElementTree.Element("robot", name="robot")
-    for joint in ElementTree.fromstring(text.strip()).findall("joint"):
+    for joint in ElementTree.fromstring(text.strip()).findall("{*}joint"):
+        for part in joint:
+            part.tag = part.tag.rpartition("}")[2]  # Some xacro files leave a default namespace.
         kept = ElementTree.SubElement(robot, "joint")
         kept.attrib = {key: joint.attrib[key] for key in ("name", "type") if key in joint.attrib}
         kept.extend([part for part in joint if part.tag in _KINEMATICS])
     return ElementTree.tostring(robot, "unicode")
+
+
+def _own_range(joint: Any) -> Range:
+    """Return the narrower of a joint's hard and soft limits."""
+    if joint.limit is None:
+        return Range()
+    # The parser gives zeros for absent soft limits, and exporters write 0 or -1 for a speed.
+    lower, upper = joint.limit.lower, joint.limit.upper
+    if joint.type == "continuous":
+        lower, upper = -math.inf, math.inf
+    soft = joint.safety_controller
+    if soft and soft.soft_lower_limit < soft.soft_upper_limit:
+        lower = max(lower, soft.soft_lower_limit)
+        upper = min(upper, soft.soft_upper_limit)
+    return Range(lower, upper, joint.limit.velocity if joint.limit.velocity > 0 else math.inf)
+
+
+def _drive(joint: Any) -> tuple[str, float, float]:
+    """Return the joint whose position sets this one's, with the multiplier and the offset."""
+    if not (mimic := joint.mimic):
+        return joint.name, 1.0, 0.0
+    return mimic.joint, 1.0 if mimic.multiplier is None else mimic.multiplier, mimic.offset or 0.0
 
 
 def _origin(joint: Any) -> np.ndarray:
@@ -126,12 +153,12 @@ def _moving(joint: Any, origin: np.ndarray) -> Joint:
     axis = np.array(joint.axis or (1, 0, 0), float)
     if axis.shape != (3,) or not 1e-9 < np.linalg.norm(axis) < math.inf:
         raise InputError(f"the axis of '{joint.name}' in robot_description has no direction")
-    mimic = joint.mimic
+    name, multiplier, offset = _drive(joint)
     return Joint(
-        name=mimic.joint if mimic else joint.name,
+        name=name,
         origin=origin,
         axis=axis / np.linalg.norm(axis),
         slides=joint.type == "prismatic",
-        multiplier=mimic.multiplier if mimic and mimic.multiplier is not None else 1.0,
-        offset=mimic.offset if mimic and mimic.offset is not None else 0.0,
+        multiplier=multiplier,
+        offset=offset,
     )

@@ -77,6 +77,7 @@ def test_real_robots_follow_a_target_given_only_joints_and_command(data, robot):
     assert rig.modes <= {"blind", "following"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_random_robots_aim_within_a_degree_at_half_a_metre(seed):
     random = np.random.RandomState(seed)
@@ -89,6 +90,7 @@ def test_random_robots_aim_within_a_degree_at_half_a_metre(seed):
     assert rig.error() < 1
 
 
+@pytest.mark.slow
 def test_a_camera_far_from_the_axes_aims_without_knowing_the_range():
     text = urdf(joint("pan", Z), joint("tilt", Y), camera=(0.1, 0, 0.19))
     rig = DescribedRig(text, ["pan", "tilt"], (0.7, 0.3))
@@ -105,6 +107,7 @@ def test_a_waist_turns_towards_what_it_cannot_look_up_at():
     assert rig.gaze.reach() == pytest.approx((1 - rig.neck.joints[0], 1.6, 0, 0), abs=0.03)
 
 
+@pytest.mark.slow
 def test_spare_joints_keep_the_picture_level_let_the_light_ones_lead_and_return():
     rig = DescribedRig(TORSO, TORSO_JOINTS, (0.9, 0.35), {"patience": 0.5})
     waist, _, pitch, yaw, eye = rig.run(2)[-1]
@@ -119,6 +122,7 @@ def test_spare_joints_keep_the_picture_level_let_the_light_ones_lead_and_return(
     assert rig.run(3.5)[-1] == pytest.approx(0, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", [(2.6, 0), (-2.2, 1.4), (0.3, -1.4)])
 def test_the_camera_turns_at_most_100_degrees_aside_and_60_up_or_down(target):
     rig = DescribedRig(TORSO, TORSO_JOINTS, target, {"max_speed": 3})
@@ -165,6 +169,24 @@ def test_a_joint_that_mimics_a_named_one_counts():
     assert len(rig.commands) == 1
 
 
+@pytest.mark.parametrize(
+    ("limits", "expected"), [((-0.3, 0.5), (-0.2, 0.2, 0.5)), ((0, 0), (-1, 1, 5))]
+)
+def test_a_joint_that_mimics_keeps_its_own_limits(limits, expected):
+    mimic = '<mimic joint="pan" multiplier="-2" offset="0.1"/>'
+    rig = DescribedRig(urdf(joint("pan"), joint("ear", X, limits, speed=1, extra=mimic)), ["pan"])
+    rig.step()
+    limits = rig.gaze.controller.limits
+    assert (*limits.lower, *limits.upper, *limits.speeds) == pytest.approx(expected)
+
+
+def test_a_description_may_have_a_default_namespace():
+    text = PAN_TILT.replace("<robot ", '<robot xmlns="http://www.ros.org" ')
+    rig = DescribedRig(text, ["pan", "tilt"], truth=PAN_TILT)
+    rig.step()
+    assert rig.gaze.controller.limits.upper == pytest.approx((1.2, 0.5))
+
+
 def test_a_frame_from_tf_static_may_come_late_and_other_frames_disturb_nothing():
     text = urdf(joint("pan"), joint("tilt", Y), rpy=(0, 0.5, 0))
     truth = with_frame(text, "camera")
@@ -190,6 +212,7 @@ def soft(lower, upper):
     [
         (joint("pan", extra=soft(-0.8, 0.7)), {}, (-0.8, 0.7, 5)),
         (joint("pan", extra='<safety_controller k_velocity="1"/>', speed=0), {}, (-1, 1, np.inf)),
+        (joint("pan", speed=-1), {}, (-1, 1, np.inf)),
         (joint("pan", limits=(-2.8, 2.8)), {}, (-1.745, 1.745, 5)),
         (joint("pan", limits=(-2.8, 2.8)), {"limits.sideways": 2.5}, (-2.5, 2.5, 5)),
         (joint("pan"), {"limits.min": "pan=-9", "limits.max": "pan = 0.3"}, (-1, 0.3, 5)),
@@ -238,7 +261,8 @@ def test_the_natural_posture_is_zero_or_the_middle_or_as_given():
         (PAN_TILT, ["pan"], {"limits.max": "pan=-2"}, "leave no room"),
         (PAN_TILT, ["pan"], {"limits.speed": "pan=0"}, "0.01 at least"),
         (PAN_TILT, ["pan", "pan"], {}, "twice"),
-        (urdf(joint("pan", kind="continuous")), ["pan"], {}, "continuous, so it needs limits"),
+        (urdf(joint("pan", kind="continuous")), ["pan"], {}, "needs limits"),
+        (urdf(joint("pan", limits=(0, 0))), ["pan"], {}, "no room to turn"),
         (urdf(joint("pan", kind="prismatic")), ["pan"], {}, "none of `joints` turns"),
         (urdf(joint("pan", axis=(0, 0, 0))), ["pan"], {}, "has no direction"),
         (urdf(joint("pan", xyz=(0, np.nan, 0))), ["pan"], {}, "not finite"),
