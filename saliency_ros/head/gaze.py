@@ -8,7 +8,7 @@ from saliency_ros.head.aiming import Reach
 from saliency_ros.head.behaviour import Behaviour
 from saliency_ros.head.body import Body
 from saliency_ros.head.chain import Chain
-from saliency_ros.head.controllers import CONTROLLERS, Controller
+from saliency_ros.head.controllers import Controller, controller_type
 from saliency_ros.head.fixations import Fixations
 from saliency_ros.head.joints import Joints, Reading
 from saliency_ros.head.supervisor import FREE, Mode
@@ -25,12 +25,14 @@ class Gaze:
     from following fixations, and is empty otherwise.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, topic: str = "") -> None:
+        """`topic` is the full name to which the commands go."""
         self.body = Body()
         self.fixations = Fixations()
         self.controller: Controller | None = None
         self.status = "no fixation yet"
         self.unstopped = ""  # why a head that was told to hold may still be moving
+        self._topic = topic
         self._joints = Joints()
         self._behaviour: Behaviour | None = None
         self._basis: tuple[GazeSettings, Chain | None] | None = None
@@ -126,7 +128,7 @@ class Gaze:
             self.controller.stop(now, self._read(self.controller))
         if chain is None:
             return
-        chain = CONTROLLERS[settings.command].fitted(chain)
+        chain = controller_type(settings.command, self._topic).fitted(chain)
         ready = now if first else now + _LOADING
         self._behaviour = Behaviour(chain, settings, self._joints, now, ready)
         if self.controller and self.controller.settings.address == settings.address:
@@ -135,7 +137,7 @@ class Gaze:
     def _address(self, chain: Chain, settings: GazeSettings) -> None:
         """Turn to other joints or another kind of controller, once the last have been stopped."""
         if self.controller is None or self.controller.chain is not chain:
-            self.controller = CONTROLLERS[settings.command](chain, settings)
+            self.controller = controller_type(settings.command, self._topic)(chain, settings)
 
     def _read(self, controller: Controller) -> Reading:
         return self._joints.read(self._now, controller.chain, controller.settings.timeout)

@@ -12,12 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from saliency_ros.head.joints import Reading
-from saliency_ros.head.limits import LATENCY, PERIOD, STEADY_ERROR, Limits, apart
+from saliency_ros.head.limits import LATENCY, PERIOD, SERVO_LAG, STEADY_ERROR, Limits, apart
 from saliency_ros.head.trajectory import EasedGoal, Move, Setpoint, Trajectory, cubic
 
 _SHARES = np.linspace(0, 1, 17)[:, None, None, None]  # of a spline, at which it is checked
 _EASED_PEAK = 2.0  # a minimum-jerk move peaks at 1.875 times its mean speed
 _PULL = 3.0  # how many times faster than a joint has been seen to follow it may be led
+_SLOWEST_STREAM = 0.1  # seconds between positions
 _SETTLING = 2.0  # seconds past a trajectory's end, after which it moves the head no more
 
 
@@ -34,15 +35,28 @@ class Limiter:
         self.limits = limits
         self.servo_lag = servo_lag
         self.setpoint: np.ndarray | None = None  # the last that was let through
+        self._streamed = -math.inf  # when that was
         self._sent: deque[_Sent] = deque(maxlen=4)  # any of them may have been lost
         self._stops: deque[float] = deque(maxlen=3)  # the times of those since the last trajectory
+
+    @property
+    def easing(self) -> float:
+        """The seconds of the lag that are the driver's, which then smooths whatever it is sent."""
+        return max(self.servo_lag - SERVO_LAG, 0)
+
+    @property
+    def stream_period(self) -> float:
+        """Seconds between streamed positions. A driver that eases starts afresh with each."""
+        return min(PERIOD + self.easing / 3, _SLOWEST_STREAM)
 
     def admit(self, now: float, command: Trajectory, head: Reading) -> Trajectory | None:
         """Return the command, cut short or slowed as far as need be, or None to refuse it."""
         if not np.isfinite(command.positions).all() or not all(map(len, head.claims)):
             return None
+        if not 0 <= command.duration < math.inf:
+            return None
         if isinstance(command, Setpoint):
-            return self._setpoint(command, head)
+            return self._setpoint(now, command, head)
         if isinstance(command, EasedGoal):
             return self._eased_goal(command, head)
         if isinstance(command, Move):
@@ -60,6 +74,7 @@ class Limiter:
 
     def shift_clock(self, seconds: float) -> None:
         """Keep up with a clock that has jumped."""
+        self._streamed += seconds
         for index, sent in enumerate(list(self._sent)):
             self._sent[index] = sent._replace(began=sent.began + seconds)
 
@@ -74,7 +89,7 @@ class Limiter:
         if self.setpoint is None:
             return head.position if apart(lowest, highest) <= STEADY_ERROR else None
         nearest = np.clip(self.setpoint, lowest, highest)
-        trail = 0 if head.at_rest else self.servo_lag + head.age
+        trail = self.easing if head.at_rest else self.servo_lag + head.age
         left = np.abs(self.setpoint - nearest) > (
             STEADY_ERROR + self.limits.top_speeds * (trail + 2 * PERIOD)
         )
@@ -100,14 +115,17 @@ class Limiter:
     def _leash(self, leads: np.ndarray, head: Reading) -> np.ndarray:
         """Return how far a command may lead each joint: hardly at all, until it is seen to follow.
 
-        A limp joint leaps across this distance when its torque returns.
+        A limp joint leaps across this distance when its torque returns. A driver that eases would
+        only creep on so short a leash, so it always gets the lead that its easing takes up.
         """
         following = np.maximum(head.velocity * np.sign(leads), head.drift * np.sign(leads))
         speeds = np.clip(_PULL * following, 0, self.limits.top_speeds)
         step = self.limits.top_speeds * PERIOD / math.sqrt(len(leads))
-        return STEADY_ERROR + step + speeds * (self.servo_lag + head.age)
+        trail = speeds * (self.servo_lag + head.age)
+        eased = self.limits.top_speeds * self.easing / math.sqrt(len(leads))
+        return STEADY_ERROR + step + np.maximum(trail, eased)
 
-    def _setpoint(self, command: Setpoint, head: Reading) -> Setpoint | None:
+    def _setpoint(self, now: float, command: Setpoint, head: Reading) -> Setpoint | None:
         """Step from the last position towards the wanted one, but stay near the joints."""
         limits = self.limits
         if (start := self.stream_start(head)) is None:
@@ -117,7 +135,11 @@ class Limiter:
             lowest, highest = head.bounds
             leash = self._leash(wanted - head.position, head)
             wanted = np.clip(wanted, lowest - leash, highest + leash)
-        seconds = min(command.duration, 2 * PERIOD)
+            if self.easing:  # The joints are far behind, so to give up a lead only slows them.
+                nearest = np.clip(start, lowest, highest)
+                start = np.clip(wanted, np.minimum(start, nearest), np.maximum(start, nearest))
+        seconds = min(command.duration, max(now - self._streamed, 0), self.stream_period + PERIOD)
+        self._streamed = now
         self.setpoint = start + limits.capped(wanted - start, seconds)
         return Setpoint(self.setpoint, seconds)
 

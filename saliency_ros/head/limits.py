@@ -7,6 +7,7 @@ import numpy as np
 PERIOD = 0.02  # seconds between steps, and so between streamed positions
 LATENCY = 0.07  # seconds that a command may take to reach the controller
 STEADY_ERROR = 0.03  # radians that a servo may rest from its command
+SERVO_LAG = 0.3  # seconds, the most that a servo trails; any more is its driver easing each move
 FAR = 0.1  # radians, more than any servo leaves as its steady error
 
 

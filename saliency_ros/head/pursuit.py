@@ -11,7 +11,7 @@ from saliency_ros.head.joints import Reading
 from saliency_ros.head.limits import FAR, apart
 from saliency_ros.head.planning import State, still
 from saliency_ros.head.sightings import DELAYS
-from saliency_ros.head.target import Target
+from saliency_ros.head.target import Course, Target
 
 _SACCADE = 0.25  # radians to a target, beyond which the head first gets there and then pursues
 _CREEP = 0.01  # radians within _HORIZON that are not worth going along with
@@ -25,6 +25,7 @@ class Pursuit:
         self.aiming = Aiming(chain)
         self._chain = chain
         self._followed = -1  # the number of the target that the controller's goal belongs to
+        self._aims_ahead = False  # whether that goal lies ahead of where the target was seen
         self._solved: tuple[int, np.ndarray] | None = None  # a target's number, and the last aim
 
     def follow(
@@ -38,31 +39,34 @@ class Pursuit:
     ) -> None:
         """Act on the target's latest sighting. `state` is the chain's present one."""
         same_target = self._followed == target.number
-        if same_target and _awaits_proof(target, controller, mounting_confirmed):
+        # A move that aims ahead is a guess, which must stay open to correction.
+        is_a_test = not mounting_confirmed and not self._aims_ahead
+        if same_target and _awaits_proof(target, controller, is_a_test):
             return
-        goal = self._goal(now + controller.settings.servo_lag + controller.own_lag, target, state)
+        course = target.course()
+        goal = self._goal(now + controller.lag, course, target.number, state)
         if math.dist(goal.position, head.position) > _SACCADE:
             goal = still(goal.position)
         if controller.misses(now, goal, head, same_target):
             self._followed = target.number
+            self._aims_ahead = bool(course.rates.any())
             controller.move(goal)
 
-    def _goal(self, time: float, target: Target, state: np.ndarray) -> State:
+    def _goal(self, time: float, course: Course, number: int, state: np.ndarray) -> State:
         moved = self._chain.moved
         count = len(self._chain.commanded)
-        course = target.course()
-        if self._solved and self._solved[0] == target.number:
+        if self._solved and self._solved[0] == number:
             state = state.copy()
             state[moved] = self._solved[1][moved]
         aim = self.aiming.at(course.point(time), state)
-        self._solved = target.number, aim
+        self._solved = number, aim
         later = self.aiming.at(course.point(time + _HORIZON), aim) if course.rates.any() else aim
         if apart(later, aim) < _CREEP:
             return still(aim[:count])
         return State(aim[:count], (later - aim)[:count] / _HORIZON)
 
 
-def _awaits_proof(target: Target, controller: Controller, mounting_confirmed: bool) -> bool:
+def _awaits_proof(target: Target, controller: Controller, is_a_test: bool) -> bool:
     """Tell whether to see the last move through first, in case it goes the wrong way."""
     plan, goal, sightings = controller.plan, controller.goal, target.sightings
     if not plan or not goal or not sightings:
@@ -70,4 +74,4 @@ def _awaits_proof(target: Target, controller: Controller, mounting_confirmed: bo
     if sightings.stamps[-1] > controller.began + plan.duration + DELAYS[-1]:
         return False
     saccade = math.dist(plan.positions[0], plan.goal) > FAR / 2 and not goal.velocity.any()
-    return sightings.unchanged or (saccade and not mounting_confirmed)
+    return sightings.unchanged or (saccade and is_a_test)

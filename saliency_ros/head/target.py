@@ -10,7 +10,7 @@ from saliency_ros.head.joints import Joints
 from saliency_ros.head.linkage import direction, roll_matrix
 from saliency_ros.head.sightings import DELAYS, Sightings, line_fit
 from saliency_ros.head.stamp_delay import StampDelay
-from saliency_ros.head.swing import Swing, shakes, stopping_distance
+from saliency_ros.head.swing import Swing, expected_travel, shakes
 
 _MEMORY = 1.6  # seconds of fixations that are kept
 _FEWEST = 6  # fixations that are kept, however old
@@ -105,8 +105,10 @@ class Target:
             trend = trend * (np.abs(trend) * np.ptp(times) > np.ptp(residuals, axis=0))
             latest = np.where(shaking, path.mean(0) + trend * times[-1], latest)
             rates = np.where(shaking, trend, _velocity(seen.stamps, path * np.logical_not(shaking)))
-            braking = np.where(shaking, np.inf, stopping_distance(seen.stamps, path, rates))
-            room = np.minimum(self._swing.room(rates), braking)
+            room = self._swing.room(rates)
+            for axis in np.flatnonzero(rates * np.logical_not(shaking)):
+                travel = expected_travel(seen.stamps, path[:, axis], rates[axis])
+                room[axis] = min(room[axis], travel)
         return Course(
             origin=self._origin,
             distance=math.hypot(*seen[-1:].places(self._delay.index)[0]),

@@ -20,7 +20,7 @@ from saliency_ros.head.limits import PERIOD
 from saliency_ros.nodes.ros import head_action
 from saliency_ros.nodes.ros.diagnostics import Diagnostics, Trouble, steady_timer
 from saliency_ros.nodes.ros.head_action import CommandAction, action_type
-from saliency_ros.nodes.ros.head_commands import CommandTopic, message_type
+from saliency_ros.nodes.ros.head_commands import TOPIC, CommandTopic, message_type
 from saliency_ros.nodes.ros.messages import optional_message
 from saliency_ros.nodes.ros.settings import LiveSettings
 from saliency_ros.parameters.definitions import definitions, unknown
@@ -43,7 +43,7 @@ class GazeNode(Node):
         misspelt = [unknown(name, definitions(GazeSettings)) for name in slips]
         if causes := misspelt + self._settings.misaddressed:
             raise InputError(f"the head could move without a limit: {'; '.join(causes)}")
-        self._gaze = Gaze()
+        self._gaze = Gaze(self.resolve_topic_name(TOPIC))
         self._commands = 0
         self._ending = False
         self._output = self._connect(self._settings.value.command)

@@ -12,6 +12,8 @@ from saliency_ros.head.limiter import Limiter
 from saliency_ros.head.limits import Limits
 from saliency_ros.head.trajectory import EasedGoal, Move, Setpoint, Trajectory, cubic
 
+DURATIONS = [0, 0.02, 0.02, 5, -5, np.nan]
+
 
 def at_rest(position):
     zero = np.zeros_like(position)
@@ -26,7 +28,7 @@ def wild_command(random, here):
         places[-1, 0] = random.choice([np.nan, np.inf])
     kind = random.choice([Trajectory, Move, Setpoint, EasedGoal])
     if kind is not Trajectory:
-        return kind(places[-1], 1 if kind is EasedGoal else random.choice([0, 0.02, 5]))
+        return kind(places[-1], 1 if kind is EasedGoal else random.choice(DURATIONS))
     velocities = size * random.randn(*places.shape)
     velocities[-1] *= random.rand() < 0.1
     return Trajectory(random.uniform(-0.05, 1, len(places)).cumsum(), places, velocities)
@@ -56,6 +58,14 @@ def test_whatever_the_limiter_is_handed_what_it_returns_is_safe():
         assert (np.abs(velocities) <= speeds * 1.001).all()
         assert np.linalg.norm(velocities, axis=-1).max() <= limits.max_speed * 1.001
     assert min(passed.count(kind) for kind in (Trajectory, Move, Setpoint, EasedGoal)) > 50
+
+
+def test_a_stream_cannot_gain_speed_by_sending_more_often():
+    limiter = Limiter(Limits(-np.ones(1), np.ones(1), np.ones(1), max_speed=1), 0.1)
+    here = np.zeros(1)
+    for tick in range(101):
+        here = limiter.admit(tick / 1000, Setpoint(np.ones(1), 0.02), at_rest(here)).goal
+    assert here == pytest.approx(0.02 + 0.1)
 
 
 def throw_a_fault(rig, random):

@@ -9,8 +9,8 @@ from saliency_ros.geometry.rotations import head_rotation
 SWAY = np.radians(4.5)
 
 
-def swaying(hertz, amplitude=SWAY, about=(0, 0), along=(1, 0)):
-    return lambda time: about + np.multiply(along, amplitude * np.sin(2 * np.pi * hertz * time))
+def swaying(hertz, amplitude=SWAY, about=(0, 0), phase=0):
+    return lambda time: np.add(about, (amplitude * np.sin(2 * np.pi * hertz * time + phase), 0))
 
 
 def mirrored(joints, direction):
@@ -19,17 +19,18 @@ def mirrored(joints, direction):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("command", ["joint_trajectory", "position_array"])
+@pytest.mark.parametrize("phase", [0, np.pi / 2], ids=["from the middle", "from an end"])
 @pytest.mark.parametrize(
     ("hertz", "amplitude"),
     [(0.2, 0.3), (0.35, 0.15), (0.5, SWAY), (0.7, SWAY), (1, SWAY), (2, SWAY), (3, 0.04)],
 )
 def test_sway_is_not_magnified_and_is_taken_neither_for_delay_nor_for_a_fault(
-    command, hertz, amplitude
+    command, phase, hertz, amplitude
 ):
-    rig = Rig(swaying(hertz, amplitude), {"command": command})
+    target = swaying(hertz, amplitude, phase=phase)
+    rig = Rig(target, {"command": command}, target(0))
     rig.noise = 0.001
-    rig.run(max(1 / hertz, 1.5))  # Until a target has turned, it may as well be setting off.
-    assert np.ptp(rig.run(max(1 / hertz, 2.5))[:, 0]) <= 1.2 * 2 * amplitude
+    assert np.ptp(rig.run(max(1.5 / hertz, 3.5))[:, 0]) <= 1.2 * 2 * amplitude
     assert (rig.gaze.stamp_delay, rig.gaze.status) == (0, "")
     assert "trial_out" not in rig.modes
 
@@ -61,6 +62,7 @@ def test_late_stamps_are_measured_on_a_target_that_never_rests():
     assert rig.gaze.stamp_delay == pytest.approx(0.2, abs=0.021)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hertz", [1, 2, 3, 10])
 def test_a_wrong_sign_is_found_at_any_rate_of_fixations_and_a_right_one_is_not(hertz):
     wrong, right = Rig((0.15, 0.1)), Rig((0.15, 0.1))
@@ -72,6 +74,7 @@ def test_a_wrong_sign_is_found_at_any_rate_of_fixations_and_a_right_one_is_not(h
     assert right.modes <= {"blind", "following"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hertz", [0.6, 2])
 def test_a_wrong_sign_is_found_in_spite_of_sway(hertz):
     rig = Rig(swaying(hertz, about=(0.25, 0)))
@@ -93,6 +96,7 @@ def test_a_conviction_is_put_to_the_test_again_and_can_be_lifted():
     assert not rig.gaze.status
 
 
+@pytest.mark.slow
 def test_enabling_again_lifts_a_conviction():
     rig = Rig((0.2, 0.1))
     live, rig.camera = rig.camera, mirrored

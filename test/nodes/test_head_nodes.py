@@ -90,6 +90,16 @@ def test_reachy_gets_an_array_that_leaves_its_roll_alone(probe):
     assert pitches[-1] < 0
 
 
+def test_the_released_op3_file_gets_the_goal_itself_on_the_modules_topic(probe):
+    topic = "robotis/head_control/set_joint_states"
+    released = str(CONFIG.parent / "test/format_2/gaze_op3.yaml")
+    arguments = ("--params-file", released, "-r", f"joint_trajectory:={topic}")
+    robot = Robot(probe, "op3", JointState, {"head_pan": 0.0, "head_tilt": 0.0}, *arguments)
+    probe.listen(JointState, topic, robot.commands.append)
+    robot.look((-0.2, 0, 1), lambda: robot.commands)
+    assert robot.commands[0].position == pytest.approx([np.arctan(0.2), 0], abs=1e-3)
+
+
 def test_op3_gets_joint_states_and_the_kind_of_command_can_change(probe):
     robot = Robot(probe, "op3", JointState, {"head_pan": 0.0, "head_tilt": 0.0})
     robot.look((-0.3, -0.3, 1), lambda: robot.commands and min(robot.commands[-1].position) > 0.03)

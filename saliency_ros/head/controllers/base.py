@@ -10,13 +10,14 @@ from saliency_ros.head.chain import Chain
 from saliency_ros.head.controllers.stop import Stop
 from saliency_ros.head.joints import Reading
 from saliency_ros.head.limiter import Limiter
-from saliency_ros.head.limits import FAR, PERIOD, STEADY_ERROR, Limits, apart
+from saliency_ros.head.limits import FAR, PERIOD, SERVO_LAG, STEADY_ERROR, Limits, apart
 from saliency_ros.head.planning import BRAKE, CRUISE, State
 from saliency_ros.head.trajectory import Trajectory
 from saliency_ros.parameters.gaze_settings import GazeSettings
 
 _SETTLING = 2.0  # seconds past a move's end, after which any movement is someone else's
 _RETRIES = 2
+_RUN_ON = 0.3  # of the way that the joints trail, by which a driver that eases passes a stop
 _IGNORED = 1.5  # seconds of standing still under command, after which the head does not follow
 
 
@@ -24,7 +25,6 @@ class Controller(ABC):
     """A subclass only proposes commands. `plan` is the path that it expects from `began` on."""
 
     interval = 0.06  # the least seconds between two plans
-    own_lag = 0.0  # seconds that it adds to `servo_lag`
     restart_slip = 0.0  # seconds of the head's movement that a new plan costs
     stops_when_blind = True
 
@@ -56,6 +56,11 @@ class Controller(ABC):
         return self._limiter.limits
 
     @property
+    def lag(self) -> float:
+        """Seconds by which the joints trail a goal that moves."""
+        return self.settings.servo_lag
+
+    @property
     def stopping(self) -> bool:
         """Whether a stop has begun, and has neither been sent often enough nor seen to work."""
         return self._stop is not None and self._stop.pending
@@ -79,6 +84,9 @@ class Controller(ABC):
             return f"a stop was sent, but cannot be confirmed: {head.doubt}"
         if self.limits.excess(head.position).max() > FAR:
             return "it is outside its limits, and stops at the nearest"
+        run_on = _RUN_ON * self.lag * np.linalg.norm(head.velocity)
+        if self.lag > SERVO_LAG and run_on > STEADY_ERROR / 3:
+            return "its controller eases out of a move, so it passes the stop and comes back to it"
         return ""
 
     def misses(self, now: float, goal: State, head: Reading, same_target: bool) -> bool:
@@ -215,7 +223,7 @@ class Controller(ABC):
     def _is_trailing(self, commanded: np.ndarray, joints: np.ndarray, age: float) -> bool:
         """Tell whether joints are no farther from a command than those that follow it would be."""
         way = np.maximum(np.abs(commanded - joints) - STEADY_ERROR, 0)
-        return self.limits.seconds(way) <= self.settings.servo_lag + self.own_lag + age
+        return self.limits.seconds(way) <= self.lag + age
 
     def _whereabouts(self, expected: np.ndarray, head: Reading) -> np.ndarray:
         """Return the place within the limits at which to stop."""

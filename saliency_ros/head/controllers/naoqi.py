@@ -8,7 +8,7 @@ _FASTEST = 9.3  # radians a second; no head joint of NAO or Pepper is rated high
 
 
 def speed_fraction(chain: Chain) -> float:
-    """Return the fraction at which no joint passes its limit, even after a lost message.
+    """Return the fraction at which no joint passes `max_speed`, even after a lost message.
 
     It gets the same stream as any other controller, and this is a second guard on the robot.
     """

@@ -13,13 +13,14 @@ import numpy as np
 from saliency_ros.head.chain import Chain
 from saliency_ros.head.controllers.base import Controller
 from saliency_ros.head.joints import Reading
-from saliency_ros.head.limits import STEADY_ERROR, Limits, apart
+from saliency_ros.head.limits import STEADY_ERROR, apart
 from saliency_ros.head.planning import State
 from saliency_ros.head.trajectory import EasedGoal, Trajectory
 
+TOPIC = "/robotis/head_control/set_joint_states"
 _EASING = 1.0  # seconds that the module takes for each move
+_LAG = 0.7  # seconds by which it trails ten goals a second
 _TOP_SPEED = 0.6  # radians a second, the module's own pace; a faster head takes too far to stop
-_RUN_ON = 0.2  # seconds of its present speed by which the module passes a stop
 _LOWER = {"head_pan": math.radians(-85), "head_tilt": math.radians(-75)}  # the module's own limits
 _UPPER = {"head_pan": math.radians(85), "head_tilt": math.radians(30)}
 
@@ -28,12 +29,11 @@ class Op3Controller(Controller):
     """Sends at most ten goals a second."""
 
     interval = 0.1
-    own_lag = 0.6
 
     @staticmethod
     def fitted(chain: Chain) -> Chain:
         """Narrow a chain's limits to those of the module."""
-        limits: Limits = chain.limits
+        limits = chain.limits
         lower = np.array([_LOWER.get(name, -math.inf) for name in chain.commanded])
         upper = np.array([_UPPER.get(name, math.inf) for name in chain.commanded])
         limits = replace(
@@ -44,18 +44,15 @@ class Op3Controller(Controller):
         )
         return replace(chain, limits=limits)
 
+    @property
+    def lag(self) -> float:
+        """Seconds by which the joints trail a goal that moves, which `servo_lag` need not say."""
+        return max(self.settings.servo_lag, _LAG)
+
     def misses(self, now: float, goal: State, head: Reading, same_target: bool) -> bool:
         """Tell whether the goal has changed."""
         present = self.goal.position if self.goal else head.position
         return math.dist(self._holding(goal.position), present) > self.settings.dead_band
-
-    def why_unstopped(self, head: Reading) -> str:
-        """Say why a head that was told to stop may still be moving, if it may."""
-        if (cause := super().why_unstopped(head)) or not self.stopping:
-            return cause
-        if np.linalg.norm(head.velocity) * _RUN_ON < STEADY_ERROR / 3:
-            return ""
-        return "OP3's controller eases out over a second, passes the stop and comes back to it"
 
     def _proposals(self, now: float, head: Reading) -> Iterator[Trajectory]:
         if self._stop and not self._unplanned:

@@ -23,6 +23,7 @@ class StreamController(Controller):
         self._streamed = -math.inf
         self._wanted = chain.rest  # by the last proposal, before the limiter had its say
         self._held_back = False
+        self._stop_sent = False
 
     def shift_clock(self, seconds: float) -> None:
         """Keep up with a clock that has jumped."""
@@ -35,7 +36,10 @@ class StreamController(Controller):
         if self._stop:
             self._stop.is_due(now, head, self._end)
         seconds = now - self._streamed
-        if not self.moving or seconds < PERIOD / 2:
+        period = self._limiter.stream_period
+        if self._stop and not self._stop_sent:
+            period = PERIOD
+        if not self.moving or seconds < period - PERIOD / 2:
             return
         if self._stop:
             self._wanted = self._holding(self._stop.goal)
@@ -50,6 +54,7 @@ class StreamController(Controller):
 
     def _note(self, now: float, command: Trajectory, head: Reading) -> None:
         self._streamed = now
+        self._stop_sent = self._stop is not None
         self._held_back = apart(command.goal, self._wanted) > 1e-9
         # A stop does not insist on a place to which the joints do not go, but a move does.
         if self._held_back and not (self._stop and head.at_rest):
@@ -68,7 +73,8 @@ class StreamController(Controller):
         here = limits.clipped(setpoint)
         starts = [still(here)]
         planned = self._planned_state(now)
-        if planned and limits.seconds(planned.position - here) <= 3 * PERIOD:
+        period = self._limiter.stream_period
+        if planned and limits.seconds(planned.position - here) <= period + 2 * PERIOD:
             starts[:0] = [planned, State(planned.position, planned.velocity / 2)]
         elif planned and not head.at_rest:
             starts.insert(0, State(here, limits.capped(head.velocity, 0.9) * ~self._is_held))
@@ -77,7 +83,7 @@ class StreamController(Controller):
             filter(None, (minimum_jerk(start, goal, limits) for start in starts)), None
         ):
             if not self.moving:
-                self._streamed = now - PERIOD
+                self._streamed = now - period
             # A head outside its limits is first led back to them.
             wait = limits.seconds(here - setpoint)
             self._adopt(now, goal, replace(plan, times=plan.times + wait), head)
