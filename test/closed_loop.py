@@ -60,15 +60,19 @@ def wholly_visible(scene, time, joints, camera):
     return found
 
 
-def run(
+def run(*arguments, **options):
+    return list(play(*arguments, **options))
+
+
+def play(
     scene, seconds, image_delay=3, command_delay=0, *, spoil=None, steer=None, walk=0, knows=()
 ):
-    """Delays are in frames. `spoil` changes each image, and `steer` maps a time and a pose to
-    steering. `knows` may hold "depth" and "pose"."""
+    """Yield the samples. Delays are in frames. `spoil` changes each image, and `steer` maps a
+    time and a pose to steering. `knows` may hold "depth" and "pose"."""
     head, pipeline = Head(scene, replace(SERVO, walk=walk)), Pipeline()
     gaze, limits = Gaze(), LIMITS
     names = (limits.pan.joint, limits.tilt.joint)
-    frames, moves, samples = deque(), deque([None] * command_delay), []
+    frames, moves = deque(), deque([None] * command_delay)
     for tick in range(round(seconds * RATE)):
         now = tick / RATE
         head.advance(now)
@@ -93,7 +97,6 @@ def run(
         shift = bool(fixation and fixation.shift)
         visible = wholly_visible(scene, time, joints, head.camera)
         metres = fixation and np.linalg.norm(place(pose, fixation.ray) - pose[:3, 3])
-        samples.append(
-            Sample(time, np.degrees(joints), target, bool(fixation), shift, visible, result, metres)
+        yield Sample(
+            time, np.degrees(joints), target, bool(fixation), shift, visible, result, metres
         )
-    return samples

@@ -12,6 +12,8 @@ from saliency_ros.geometry.rotations import head_rotation
 from saliency_ros.simulation.room import HEADS, room_scene
 from saliency_ros.simulation.scene import drawn_scene
 
+pytestmark = pytest.mark.slow
+
 
 def fixations(samples):
     starts = [n for n, sample in enumerate(samples) if sample.shift]
@@ -41,13 +43,15 @@ def test_the_head_visits_everything_in_turn_and_settles(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_a_new_mover_is_fixated_within_300_ms(seed):
     # Let a thing start while it is in full view and the head is at rest on another.
-    resting = closed_loop.run(drawn_scene(seed, np.inf), 10)
     mover = next(n for n, thing in enumerate(drawn_scene(seed).things) if thing.starts == 0)
-    start = next(
-        held[15].time
-        for held in fixations(resting)
-        if len(held) > 15 and mover in held[15].visible and held[0].target != mover
-    )
+    held = []
+    for sample in closed_loop.play(drawn_scene(seed, np.inf), 10):
+        held = [sample] if sample.shift or not held else [*held, sample]
+        if len(held) == 16 and mover in sample.visible and held[0].target != mover:
+            break
+    else:
+        pytest.fail("the head never rested with the mover in view")
+    start = sample.time
     samples = closed_loop.run(drawn_scene(seed, start), start + 0.5)
     found = next(s.time for s in samples if s.time > start and s.target == mover)
     assert found + 0.1 - start <= 0.3 + 1e-6

@@ -156,6 +156,7 @@ def test_a_move_is_minimum_jerk_and_is_sent_once():
     assert 0.9 < move.velocities.max() / DEFAULTS.max_speed <= 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["joint_trajectory", "position_array"])
 @pytest.mark.parametrize("second", [(-0.3, 0), (0.9, 0.3), (0.2, -0.4)])
 def test_a_new_goal_blends_in_from_the_present_velocity(command, second):
@@ -167,6 +168,7 @@ def test_a_new_goal_blends_in_from_the_present_velocity(command, second):
     assert path[-1] == pytest.approx(second, abs=0.01)
 
 
+@pytest.mark.slow
 @CONTROLLERS
 @pytest.mark.parametrize(
     "pan", [lambda t: np.radians(27) * t - 0.9, lambda t: np.radians(30) * np.sin(0.9 * t) - 0.3]
@@ -180,6 +182,7 @@ def test_pursuit_at_27_degrees_a_second_with_a_lagging_servo(command, interpolat
     assert not rig.gaze.status
 
 
+@pytest.mark.slow
 @CONTROLLERS
 @pytest.mark.parametrize(("late", "lag"), [(0.2, 0), (0.2, 0.1), (0.35, 0.1)])
 def test_frames_stamped_on_arrival_do_not_make_it_swing(command, interpolation, late, lag):
@@ -192,6 +195,7 @@ def test_frames_stamped_on_arrival_do_not_make_it_swing(command, interpolation, 
     assert rig.gaze.stamp_delay == pytest.approx(late, abs=0.021)
 
 
+@pytest.mark.slow
 @CONTROLLERS
 @pytest.mark.parametrize("lag", [0, 0.1])
 def test_a_steady_error_causes_no_twitching(command, interpolation, lag):
@@ -204,6 +208,7 @@ def test_a_steady_error_causes_no_twitching(command, interpolation, lag):
     assert rig.neck.joints == pytest.approx((0.32, 0.12), abs=0.005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pan", [0.02, 0.07, 0.6])
 def test_a_lost_move_is_sent_again(pan):
     rig = Rig((pan, 0))
@@ -213,6 +218,7 @@ def test_a_lost_move_is_sent_again(pan):
     assert rig.run(2.5)[-1] == pytest.approx((pan, 0), abs=0.005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["joint_trajectory", "position_array"])
 def test_a_head_that_does_not_follow_is_noticed_until_it_does(command):
     rig = Rig((0.6, 0), {"command": command})
@@ -226,6 +232,7 @@ def test_a_head_that_does_not_follow_is_noticed_until_it_does(command):
     assert not rig.gaze.not_following
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", [(0.35, 0.15), (0.05, 0.04)])
 @pytest.mark.parametrize(
     ("camera", "cause"),
@@ -246,6 +253,7 @@ def test_moves_that_bring_the_target_no_nearer_end_within_three(target, camera, 
     assert len(moves(rig)) <= 3
 
 
+@pytest.mark.slow
 def test_a_corrected_roll_ends_the_hold():
     rig = Rig((0.35, 0.15))
     rig.camera = mounted(roll_matrix(-np.pi / 2))
@@ -255,6 +263,7 @@ def test_a_corrected_roll_ends_the_hold():
     assert not rig.gaze.status
 
 
+@pytest.mark.slow
 def test_a_picture_that_freezes_for_a_while():
     rig = Rig((0.2, 0))
     rig.run(1.5)
@@ -292,6 +301,7 @@ def test_a_small_shift_is_not_taken_for_movement():
     assert rig.run(1)[:, 0].max() == pytest.approx(0.37, abs=0.002)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("start", "yaw", "limit"), [(0, 2.6, 1), (0, -2.6, -1), (0.9, -2.5, -1), (0.2, np.pi, 1)]
 )
@@ -302,6 +312,7 @@ def test_it_turns_as_far_as_it_can_to_a_point_behind_it(start, yaw, limit):
     assert not rig.gaze.status
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("target", "nearest"), [((1.3, 0), (1, 0)), ((0.4, -0.9), (0.4, -0.5))])
 def test_it_turns_as_far_as_it_can_to_what_is_out_of_reach_and_stays(target, nearest):
     rig = Rig(target, {"patience": 1})
@@ -326,6 +337,7 @@ def test_the_reach_is_upright_and_is_given_only_while_the_head_may_move():
     assert rig.gaze.reach() is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["joint_trajectory", "position_array"])
 def test_without_fixations_it_returns_to_centre_once_and_names_the_silent_input(command):
     rig = Rig((1, 0.4), {"command": command, "pan.centre": 0.1})

@@ -70,6 +70,7 @@ def test_disabling_at_rest_sends_nothing():
     assert len(rig.commands) == 1
 
 
+@pytest.mark.slow
 @COMMANDS
 @pytest.mark.parametrize("period", [2, 10])
 @pytest.mark.parametrize("stray", [-0.9, 0.0, 1.0, 5.0, np.nan])
@@ -82,6 +83,7 @@ def test_one_stray_joint_state_does_not_misdirect_the_stop(command, period, stra
     assert overrun(rig) < 0.16
 
 
+@pytest.mark.slow
 @COMMANDS
 @pytest.mark.parametrize("period", [1, 10])
 def test_it_stops_under_a_steady_stray_publisher_and_does_not_claim_to_be_sure(command, period):
@@ -94,6 +96,7 @@ def test_it_stops_under_a_steady_stray_publisher_and_does_not_claim_to_be_sure(c
     assert overrun(rig) < 0.16
 
 
+@pytest.mark.slow
 @COMMANDS
 def test_it_stops_without_joint_states(command):
     rig = under_way(command, {"max_speed": 0.3})
@@ -105,6 +108,7 @@ def test_it_stops_without_joint_states(command):
     assert overrun(rig, 4) < 0.05
 
 
+@pytest.mark.slow
 def test_blind_stops_do_not_let_a_sagging_servo_creep_away():
     rig = under_way(settings={"max_speed": 0.2}, steady_error=-0.02, lag=0.03)
     rig.stray = 10, (0, 0)
@@ -113,6 +117,7 @@ def test_blind_stops_do_not_let_a_sagging_servo_creep_away():
     assert overrun(rig, 6) < 0.15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deaf", [0.05, 0.25, 0.7])
 def test_the_stop_is_repeated_until_the_joints_rest(deaf):
     rig = under_way(settings={"max_speed": 0.3})
@@ -186,6 +191,7 @@ def test_a_head_outside_its_limits_is_brought_back(command):
     assert rig.run(1.5)[-1] == pytest.approx((0.5, 0), abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["joint_trajectory", "position_array"])
 @pytest.mark.parametrize("hand", [(-0.6, 0, 0), (-1.2, 0.4, 0), (0, 0, 0), (0, 0, 0.5)])
 @pytest.mark.parametrize("moving", [False, True])
@@ -209,6 +215,7 @@ def test_a_limp_head_that_is_turned_by_hand_does_not_leap_when_its_torque_return
 FILE = {"enabled": True, "pan__min": 1.5, "pan__max": 2.5, "pan__centre": 2.0}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", list(itertools.permutations(FILE))[::3])
 def test_a_file_loads_in_any_order_and_the_head_holds_meanwhile(order):
     rig = Rig((2.2, 0), {"enabled": False}, (2, 0))
@@ -312,6 +319,7 @@ def test_no_command_passes_a_limit_under_random_faults(seed):
     assert len(rig.commands) > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_any_joint_state_and_fixation(seed):
     random, gaze, limits, sent = np.random.RandomState(seed), Gaze(), GazeSettings(), 0
