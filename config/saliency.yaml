@@ -33,7 +33,7 @@
     # CPU for closer looks, which find far heads; 0 takes none (0 to 8)
     people.effort: 1.0
     # Seconds in which an idle head looks over its reach; 0 never searches (0 to 3600)
-    search.period: 16.0
+    search.period: 15.0
     # Seconds that a request holds attention (0.01 to 3600)
     look_at.timeout: 1.2
     # Seconds after which a bias or detection expires (0.01 to 3600)
@@ -52,7 +52,7 @@
     detections.height: 0
     # Whether the image was padded to fit that input (true, false)
     detections.letterbox: false
-    # Only these classes count, with commas; empty for all (any name)
+    # Only these classes count, with commas; empty for all (a list, or text with commas)
     detections.classes: ''
     # Also run LGOH beside the main method (true, false)
     lgoh.enabled: false

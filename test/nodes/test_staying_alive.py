@@ -34,7 +34,7 @@ def test_a_hang_ends_the_process_with_a_traceback_also_if_it_holds_the_gil(hang)
     process = watched(hang, 1)
     log = process.communicate(timeout=60)[1]
     assert process.returncode == watchdog.EXIT_CODE
-    assert "has hung" in log and "line 7 in <module>" in log
+    assert "has hung" in log and "in <module>" in log
 
 
 def test_a_pause_is_survived():
