@@ -23,7 +23,10 @@ NEEDS = {
     "nodes/test_*node*.py": ("rclpy",),
     "nodes/test_launch*.py": ("launch_testing",),
     "nodes/test_launch_commands.py": ("ros2param",),
+    "people/test_speaking.py": ("skimage",),
     "recordings/*": _READERS,
+    "results/test_outputs.py": (*_READERS, "skimage"),
+    "simulation/test_visit.py": ("skimage",),
 }
 # These start ROS processes and count the frames that arrive, so they need a quiet machine.
 LIVE = ("nodes/test_*node*.py", "nodes/test_launch*.py", "*/test_live*.py")

@@ -52,3 +52,11 @@ def test_no_folder_imports_a_later_one():
         package = file.relative_to(ROOT.parent).parent.parts
         allowed = FOLDERS[: FOLDERS.index(package[1]) + 1]
         assert used_folders(file.read_text("utf-8"), package) <= set(allowed), file
+
+
+def test_no_test_module_skips_at_its_top():
+    """Under launch_testing's plugin that ends the whole collection; conftest.py has NEEDS."""
+    for path in Path(__file__).parent.rglob("test_*.py"):
+        for statement in ast.parse(path.read_text("utf-8")).body:
+            if not isinstance(statement, ast.FunctionDef | ast.ClassDef):
+                assert "importorskip" not in ast.unparse(statement), path

@@ -5,18 +5,14 @@ import csv
 import cv2
 import numpy as np
 import pytest
+from rosbags.highlevel import AnyReader
 
-for module in ("av", "mcap", "rosbags", "skimage", "PIL"):
-    pytest.importorskip(module)
-
-from rosbags.highlevel import AnyReader  # noqa: E402
-
-from saliency_ros import Attention  # noqa: E402
-from saliency_ros.results import outputs, tables  # noqa: E402
-from saliency_ros.results.markers import marker_array  # noqa: E402
-from saliency_ros.results.overlay import Overlay  # noqa: E402
-from saliency_ros.simulation.head import Head  # noqa: E402
-from saliency_ros.simulation.room import room_scene  # noqa: E402
+from saliency_ros import Attention
+from saliency_ros.results import outputs, tables
+from saliency_ros.results.markers import marker_array
+from saliency_ros.results.overlay import Overlay
+from saliency_ros.simulation.head import Head
+from saliency_ros.simulation.room import room_scene
 
 
 @pytest.fixture(scope="module")

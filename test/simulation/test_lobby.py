@@ -4,8 +4,6 @@ import cv2
 import numpy as np
 import pytest
 
-pytest.importorskip("PIL")
-
 from saliency_ros.base.errors import InputError
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.geometry.rotations import head_rotation, yaw_pitch

@@ -5,9 +5,6 @@ import re
 import numpy as np
 import pytest
 
-pytest.importorskip("PIL")
-pytest.importorskip("skimage")
-
 from saliency_ros import Attention
 from saliency_ros.results.outputs import PERSON_POINT
 from saliency_ros.simulation.head import Head
