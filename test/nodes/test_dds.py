@@ -115,3 +115,20 @@ def test_only_threads_that_start_with_the_middleware_get_short_time_slices():
         with dds.large_frames("rmw_zenoh_cpp"):
             pool.submit(own_slice).result()
         assert pool.submit(own_slice).result() == ["100000"] != usual == own_slice()
+
+
+@pytest.mark.parametrize("policy", [os.SCHED_OTHER, os.SCHED_BATCH, os.SCHED_IDLE])
+def test_the_users_policy_niceness_and_affinity_stay(policy):
+    def scheduling():
+        return os.sched_getscheduler(0), os.nice(0), os.sched_getaffinity(0)
+
+    def on_a_thread_of_its_own():
+        os.sched_setscheduler(0, policy, os.sched_param(0))
+        os.nice(3)
+        chosen = scheduling()
+        with dds.large_frames("rmw_zenoh_cpp"):
+            assert scheduling() == chosen
+        assert scheduling() == chosen
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(on_a_thread_of_its_own).result()
