@@ -24,6 +24,7 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2bag</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosbag2_compression_zstd</exec_depend>
   <exec_depend>rosbag2_interfaces</exec_depend>
   <exec_depend>rosbag2_py</exec_depend>
   <exec_depend>rosbag2_storage_default_plugins</exec_depend>
@@ -43,6 +44,7 @@
   <test_depend>launch_testing</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>ros2param</test_depend>
+  <test_depend>sensor_msgs_py</test_depend>
   <test_depend>rosgraph_msgs</test_depend>
 
   <export>

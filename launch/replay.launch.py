@@ -59,7 +59,7 @@ def wanted_for(camera: Camera, given: Given) -> Wanted:
         tf=given["tf"] and str(root / given["tf"]),
         tf_static=given["tf_static"] and str(root / given["tf_static"]),
         node=given["namespace"] and str(PurePosixPath(camera.namespace, "saliency")),
-        options=("image:=", "depth:="),
+        options=("image:=", "depth:=", "namespace:={namespace}"),
     )
 
 

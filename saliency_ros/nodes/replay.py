@@ -20,6 +20,7 @@ from saliency_ros.nodes.ros.steering_input import SteeringInput
 from saliency_ros.recordings.bag_camera import BagCamera
 
 _MADE_UP = 0.1  # seconds
+_DISCOVERY = 2.0  # seconds in which the node finds its subscribers; see ros/dds.py
 _LAST_DELIVERY = Duration(seconds=4)  # that a subscriber may take; above DDS's heartbeat period
 
 
@@ -70,9 +71,12 @@ class ReplayNode(Node):
 
     def _run(self) -> None:
         set_time_slice(USUAL_SLICE)
+        discovered = time.monotonic() + _DISCOVERY
         self.cannot_start = self._attending.warm_up(with_depth=bool(self._plan.wanted.depth))
         if self.cannot_start:
             return
+        # A subscriber that has not yet been found would miss the first results.
+        time.sleep(max(discovered - time.monotonic(), 0))
         try:
             self._play_lap()
             while self._plan.loop:

@@ -31,7 +31,8 @@ class Wanted(NamedTuple):
     info: str | None = None  # these three are found by their names unless they are given
     tf: str | None = None
     tf_static: str | None = None
-    options: tuple[str, str] = ("--topic", "--depth")  # how the user gives `topic` and `depth`
+    # How the user gives `topic`, `depth` and `node`.
+    options: tuple[str, str, str] = ("--topic", "--depth", "--node {node}")
 
 
 class CameraTopics:
@@ -43,7 +44,7 @@ class CameraTopics:
     def __init__(self, counts: Counter[Channel], wanted: Wanted) -> None:
         self._counts, self.notes = counts, list[str]()
         images = self._of_type(*_IMAGE_TYPES)
-        image_option, depth_option = wanted.options
+        image_option, depth_option, node_option = wanted.options
         depth = _choose(images, wanted.depth, depth_option) if wanted.depth else None
         if not wanted.topic:
             images = _cameras(images, depth) or images
@@ -63,7 +64,7 @@ class CameraTopics:
         self._add_transforms("tf_static", wanted.tf_static)
         if wanted.settings.fixed_frame:
             self._add_transforms("tf", wanted.tf)
-        self._add_steering(wanted.node)
+        self._add_steering(wanted.node, node_option)
 
     def _of_type(self, *names: str) -> Counter[str]:
         found: Counter[str] = Counter()
@@ -95,7 +96,7 @@ class CameraTopics:
         if space := next(own, None):
             self._add(role, space / role, *TF_TYPES)
 
-    def _add_steering(self, node: str | None) -> None:
+    def _add_steering(self, node: str | None, option: str) -> None:
         """A camera's node runs in a namespace above its topic, as the launch files arrange."""
         spaces = {
             topic: _path(topic).parent.parent
@@ -113,9 +114,9 @@ class CameraTopics:
             if space == own:
                 self.roles.setdefault(topic, _path(topic).name)
             elif own is None and not any(_path(other).is_relative_to(space) for other in cameras):
+                remedy = option.format(node=space / "saliency", namespace=space)
                 self.notes.append(
-                    f"{topic} is taken to steer another camera; if it steers this one, "
-                    f"add --node {space / 'saliency'}"
+                    f"{topic} is taken to steer another camera; if it steers this one, add {remedy}"
                 )
 
 

@@ -156,6 +156,16 @@ def test_every_lap_is_the_same_also_through_stalls_and_a_pause(root, bag, expect
     assert fixations[: 3 * FRAMES] == 3 * expected
 
 
+def test_a_waiting_subscriber_hears_even_the_shortest_bag(root, tmp_path):
+    from recording_files import clip, write_bag
+
+    fixations = heard(root)
+    bag = write_bag(tmp_path / "bag", clip(3))
+    with launched(tmp_path, "replay.launch.py", f"bag:={bag}") as (process, _):
+        assert until_ended(root, process) == 0
+    assert len(fixations) == 3
+
+
 def test_each_of_two_cameras_is_exact(root, saliency, tmp_path):
     from recording_files import clip, write_bag
 
@@ -206,3 +216,15 @@ def test_it_fails_at_the_start_and_says_why(bag, tmp_path, arguments, words):
     with launched(tmp_path, "replay.launch.py", f"bag:={bag}", *arguments) as (process, log):
         assert process.wait(120) != 0
     assert words in log()
+
+
+def test_steering_that_is_passed_over_names_the_launch_files_own_remedy(tmp_path):
+    from recording_files import START, clip, standard
+
+    make = standard()
+    image = make.image(START, clip(1)[0])
+    records = [("/eye/image", START, image), ("/robot/saliency/bias", START, image)]
+    bag = make.write(tmp_path / "bag", records)
+    with launched(tmp_path, "replay.launch.py", f"bag:={bag}") as (process, log):
+        assert process.wait(300) == 0
+    assert "add namespace:=/robot" in log()
