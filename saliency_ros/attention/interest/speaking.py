@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading, smoothed
+from saliency_ros.attention.interest.nearness import distance
 from saliency_ros.attention.tracking.track import Track
 from saliency_ros.people.speaking import Patch, crop, mouth_movement
 
@@ -10,7 +11,7 @@ _SMOOTHING = 0.6  # seconds
 _SPEECH = 0.5  # the smoothed movement that scores 1
 _EVERY = 0.09  # seconds between two measurements, each on a pair of frames
 _APART = 0.028  # seconds between those frames, at the least
-_SMALLEST = 24  # pixels of a head in which a mouth can be seen
+_FARTHEST = 4.0  # metres; further off, a step or a nod passes for speech
 _WALKING = 1.2  # head sizes a second
 _TURNED_AWAY = 0.1  # facing
 
@@ -32,11 +33,10 @@ def _read(head: Track, moment: Moment, last: Reading) -> Reading:
     due = now - memo.taken >= _APART if memo.patch else waited + max(step, _APART) >= _EVERY
     if not due:
         return last
-    box = head.box(scene.view)
-    visible = max(box.width, box.height) >= _SMALLEST and not head.last.facing < _TURNED_AWAY
+    visible = distance(head, now) <= _FARTHEST and not head.last.facing < _TURNED_AWAY
     if not visible or head.pace > _WALKING:
         return Reading(smoothed(last.score, 0, waited, _SMOOTHING), _Memo(measured=now))
-    patch = crop(scene.bgr, box.rectangle, scene.roll, memo.patch)
+    patch = crop(scene.bgr, head.box(scene.view).rectangle, scene.roll, memo.patch)
     if memo.patch is None or patch.side != memo.patch.side:
         return Reading(last.score, memo._replace(patch=patch, taken=now))
     movement = mouth_movement(memo.patch, patch, now - memo.taken) / _SPEECH

@@ -21,6 +21,7 @@ _MATCHED = 0.6  # of another thing's strength
 _WALKED_OFF = 1.3  # seconds; within `COASTING`, while the velocity is still known
 _SLIGHT_TURN = math.radians(4)
 _FLOW_SPAN = 0.09  # seconds; in a longer time a walker outruns the flow
+_PANNING = math.radians(3)  # a second
 _CHEST = 1.5  # head sizes below the head
 _WALKING = 1.5  # head sizes a second
 # Seconds for which a thing is kept while it is looked for in vain, and while it is out of view.
@@ -112,8 +113,8 @@ class Tracker:
     def follow_flow(self, movement: Movement, roll: float) -> None:
         """Take the velocities of things from the flow.
 
-        A head is too small for its patches. One that is new, or that its template has not found,
-        takes that of the chest beneath it.
+        A head is too small for its patches, and keeps its own. But a camera that turns may be
+        following it, and would leave a new or unfound head behind, so that takes its chest's flow.
         """
         tracks = [track for track in self._tracks.values() if self._goes_with_flow(track, movement)]
         down = np.array((math.sin(roll), math.cos(roll), 0))
@@ -129,7 +130,7 @@ class Tracker:
     def _goes_with_flow(self, track: Track, movement: Movement) -> bool:
         if track.source is not Source.HEAD:
             return track.source >= Source.DETECTION and track.in_sight
-        if movement.seconds > _FLOW_SPAN:
+        if movement.seconds > _FLOW_SPAN or movement.turn < _PANNING * movement.seconds:
             return False
         unguided = track.born == self._now or track.found < self._now
         return unguided and track.in_sight and not track.missed and not track.standing
