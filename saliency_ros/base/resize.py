@@ -28,3 +28,11 @@ def reduced(image: np.ndarray, max_side: int) -> np.ndarray:
     if 0 < max_side < max(image.shape[:2]):
         return resized(image, fitted(image.shape, max_side))
     return image
+
+
+def sampled(image: np.ndarray, matrix: np.ndarray, side: int) -> np.ndarray:
+    """Return a square whose pixels lie where a 2×3 matrix puts them. The image's edge repeats."""
+    if image.shape[:2] == (1, 1):  # as in `resized`
+        return resized(image, (side, side))
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(image, matrix, (side, side), None, flags, cv2.BORDER_REPLICATE)

@@ -9,6 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from saliency_ros.base.resize import sampled
 from saliency_ros.maps.network import open_session, standardised
 
 SHIPPED = Path(__file__).with_name("checker.onnx")
@@ -36,8 +37,7 @@ def crop(
     matrix = np.array(
         [[cos, sin, x - 0.5 - (cos + sin) * middle], [-sin, cos, y - 0.5 - (cos - sin) * middle]]
     )
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    square = cv2.warpAffine(bgr, matrix, (samples, samples), None, flags, cv2.BORDER_REPLICATE)
+    square = sampled(bgr, matrix, samples)
     return cv2.resize(square, (side, side))
 
 

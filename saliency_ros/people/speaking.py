@@ -12,6 +12,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from saliency_ros.base.resize import sampled
+
 _SIDE = 48  # pixels of a patch
 _MARGIN = 1.15  # a patch's side, in the longer side of the head's box
 _RESIZE = 1.25  # the factor by which a box must grow or shrink to change the patch's scale
@@ -58,8 +60,7 @@ def crop(
             [-sin, cos, top + height / 2 + sin * x - cos * y],
         ]
     )
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    fine = cv2.warpAffine(bgr, matrix, (2 * _SIDE, 2 * _SIDE), None, flags, cv2.BORDER_REPLICATE)
+    fine = sampled(bgr, matrix, 2 * _SIDE)
     return Patch(cv2.pyrDown(cv2.cvtColor(fine, cv2.COLOR_BGR2GRAY)), side)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Box, Track
+from saliency_ros.base.resize import sampled
 from saliency_ros.geometry.camera import Camera
 
 _SAME, _ALIKE, _GONE = 0.93, 0.7, 0.3  # correlations
@@ -43,8 +44,7 @@ def template_of(bgr: np.ndarray, box: Box, border: int = 0) -> np.ndarray:
     x = box.u + across * (0.5 - side)
     y = box.v + down * (0.5 - side)
     matrix = np.array([(across, 0, x), (0, down, y)])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    fine = cv2.warpAffine(bgr, matrix, (2 * side, 2 * side), None, flags, cv2.BORDER_REPLICATE)
+    fine = sampled(bgr, matrix, 2 * side)
     return cv2.resize(cv2.cvtColor(fine, cv2.COLOR_BGR2GRAY), (side, side))
 
 
