@@ -41,8 +41,13 @@ def crop(
     return cv2.resize(square, (side, side))
 
 
-def check(bgr: np.ndarray, boxes: np.ndarray, roll: float, threads: int) -> np.ndarray:
-    """Return left, top, width, height, score and facing of the head nearest to each box."""
+def check(
+    bgr: np.ndarray, boxes: np.ndarray, roll: float, threads: int, mirrored: bool = False
+) -> np.ndarray:
+    """Return left, top, width, height, score and facing of the head nearest to each box.
+
+    A `mirrored` look at the same boxes gives a second opinion, with errors of its own.
+    """
     if not len(boxes):
         return np.zeros((0, 6))
     sizes = size_of(boxes)
@@ -52,7 +57,10 @@ def check(bgr: np.ndarray, boxes: np.ndarray, roll: float, threads: int) -> np.n
         for centre, size in zip(centres, sizes.tolist(), strict=True)
     ]
     session = _session(threads, os.getpid())  # A forked child inherits no threads.
-    answers = session.run(None, {"crops": np.concatenate(crops)})[0].astype(float)
+    way = -1 if mirrored else 1
+    batch = np.concatenate([planes[..., ::way] for planes in crops])
+    answers = session.run(None, {"crops": batch})[0].astype(float)
+    answers[:, RIGHT] *= way
 
     cos = math.cos(roll)
     sin = math.sin(roll)

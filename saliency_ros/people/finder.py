@@ -16,10 +16,10 @@ __all__ = ["LIKELY", "SURE", "Finder", "Sighting"]
 
 _PROPOSED = 0.15  # the height of a hill from which it is worth checking
 _MAX_NEW = 24  # proposals that are checked in one call, beside the expected heads
-_EVEN = 0.9  # a hill of this height leaves the checker's score as it is
+_EVEN = 1.1  # a hill of this height would leave the checker's score as it is
 _WEIGHT = 2.0  # the power by which a lower hill raises the odds against a head
 _LONGEST = 1.4  # a head's longer side, in its shorter
-_SAME_PROPOSAL = 0.35
+_SAME_PROPOSAL = 0.35  # as `_SAME`, but smaller, since the checker may yet tell two apart
 _SAME = 0.5  # two boxes whose centres lie within this share of their size show one head
 _OWN_LOOK = (128, 128)  # at which a user's model sees an expected head, six heads wide
 _NONE = np.zeros((0, 4))
@@ -84,11 +84,17 @@ def _checked(
     proposals = np.vstack([heads_in(*look, _PROPOSED, believed) for look in looks])
     proposals = _distinct(_head_shaped(proposals), within=_SAME_PROPOSAL)[:_MAX_NEW]
     new = check(bgr, proposals, roll, settings.threads)
-    # Both networks must believe in a new head, or one of them be very sure of it.
-    doubt = (1 / new[:, 4] - 1) * (_EVEN / proposals[:, 4]) ** _WEIGHT
-    new[:, 4] = 1 / (1 + doubt)
+    hopeful = _fused(new[:, 4], proposals[:, 4]) >= LIKELY
+    again = check(bgr, new[hopeful], roll, settings.threads, mirrored=True)
+    new[hopeful] = (new[hopeful] + again) / 2
+    new[:, 4] = _fused(new[:, 4], proposals[:, 4])
     heads = np.vstack([known, new])
     return _distinct(heads[heads[:, 4] >= LIKELY])
+
+
+def _fused(scores: np.ndarray, hills: np.ndarray) -> np.ndarray:
+    """Both networks must believe in a new head, or the checker be very sure of it."""
+    return 1 / (1 + (1 / scores - 1) * (_EVEN / hills) ** _WEIGHT)
 
 
 def _head_shaped(boxes: np.ndarray) -> np.ndarray:
