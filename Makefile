@@ -29,7 +29,7 @@ bench: $(VENV)/.all
 docs: $(VENV)/.ros
 	$(BIN)/python test/generated.py
 
-# Trains the shipped networks anew, and resumes if it was interrupted. See docs/network.md.
+# Trains the shipped networks, and resumes from build/training. See docs/network.md.
 # The allocator is told to keep its memory, since every step frees and needs the same again.
 model: $(VENV)-training/.done
 	MALLOC_MMAP_THRESHOLD_=1000000000 MALLOC_TRIM_THRESHOLD_=1000000000 \

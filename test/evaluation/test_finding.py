@@ -52,3 +52,14 @@ def test_groups_are_scored_apart_and_only_on_held_out_faces(tmp_path):
     assert sum(row["faces"] for row in figures.values()) == held_out
     with pytest.raises(InputError, match="columns file and race"):
         finding.score_groups(tmp_path / "room.png", [], Settings())
+
+
+def test_held_out_crowds_are_found_about_as_the_figures_say(data):
+    crowd = Dataset(data / "crowd", held_out=True)
+    photos = ((cv2.imread(str(path)), crowd.heads_with_facing(path)) for path in crowd.images)
+    figures = finding.score_crowds(photos, Settings())
+    assert figures["found, 16 to 24 px"] >= 0.66
+    assert figures["found, 24 to 40 px"] >= 0.78
+    assert figures["precision"] >= 0.88
+    assert figures["facing AUC"] >= 0.89
+    assert min(figures[f"first on a head, {how}"] for how in ("on its side", "upside down")) >= 0.9
