@@ -16,8 +16,9 @@ __all__ = ["LIKELY", "SURE", "Finder", "Sighting"]
 
 _PROPOSED = 0.15  # the height of a hill from which it is worth checking
 _MAX_NEW = 24  # proposals that are checked in one call, beside the expected heads
-_EVEN = 1.1  # a hill of this height would leave the checker's score as it is
-_WEIGHT = 2.0  # the power by which a lower hill raises the odds against a head
+_DOUBT = 1.1  # the odds against a new head grow by this over its hill's height
+_DOUBT_POWER = 2.0  # raised to this power
+_MOSTLY = 0.6  # of a box's area
 _LONGEST = 1.4  # a head's longer side, in its shorter
 _SAME_PROPOSAL = 0.35  # as `_SAME`, but smaller, since the checker may yet tell two apart
 _SAME = 0.5  # two boxes whose centres lie within this share of their size show one head
@@ -89,12 +90,22 @@ def _checked(
     new[hopeful] = (new[hopeful] + again) / 2
     new[:, 4] = _fused(new[:, 4], proposals[:, 4])
     heads = np.vstack([known, new])
-    return _distinct(heads[heads[:, 4] >= LIKELY])
+    heads = _distinct(heads[heads[:, 4] >= LIKELY])
+    return heads[~_are_parts(heads, heads[heads[:, 4] >= SURE])]
+
+
+def _are_parts(boxes: np.ndarray, heads: np.ndarray) -> np.ndarray:
+    """Tell which boxes lie mostly within a much larger head, as its ear or a lock of hair does."""
+    starts = np.maximum(boxes[:, None, :2], heads[:, :2])
+    ends = np.minimum((boxes[:, :2] + boxes[:, 2:4])[:, None], heads[:, :2] + heads[:, 2:4])
+    sizes = size_of(boxes)[:, None]
+    inside = (ends - starts).clip(0).prod(2) > _MOSTLY * sizes**2
+    return (inside & (size_of(heads) >= 2 * sizes)).any(1)
 
 
 def _fused(scores: np.ndarray, hills: np.ndarray) -> np.ndarray:
     """Both networks must believe in a new head, or the checker be very sure of it."""
-    return 1 / (1 + (1 / scores - 1) * (_EVEN / hills) ** _WEIGHT)
+    return 1 / (1 + (1 / scores - 1) * (_DOUBT / hills) ** _DOUBT_POWER)
 
 
 def _head_shaped(boxes: np.ndarray) -> np.ndarray:

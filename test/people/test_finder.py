@@ -10,6 +10,7 @@ from scenes import clutter, discs, settings
 
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.maps import network
+from saliency_ros.people import finder
 from saliency_ros.people.checker import crop
 from saliency_ros.people.finder import SURE, Finder
 from saliency_ros.simulation.head import Head
@@ -43,10 +44,10 @@ def own_model(tmp_path):
 
 def sight(bgr, calls=1, roll=0.0, expected=NOBODY, **parameters):
     """Look several times, expecting what was believed the time before, as the tracker does."""
-    finder = Finder()
+    looker = Finder()
     camera = Camera.from_fov(bgr.shape[1], bgr.shape[0], 1.047 if len(bgr) < 720 else 1.745)
     for _ in range(calls):
-        sighting = finder.look(
+        sighting = looker.look(
             bgr, camera, roll, expected, np.zeros((45, 80)), settings(**parameters)
         )
         expected = believed(sighting)[:, :4]
@@ -144,3 +145,11 @@ def test_a_users_model_finds_heads_and_gives_no_facing(room, own_model):
     sighting = sight(room, learned__model=own_model)
     assert are_at(sighting, FACES, 20)
     assert np.isnan(sighting.heads[:, 5]).all()
+
+
+def test_a_small_box_within_a_near_head_is_a_part_of_it_and_a_neighbour_is_not(monkeypatch):
+    near, hair, behind = (100, 100, 300, 300), (330, 330, 80, 80), (380, 100, 80, 80)
+    heads = np.array([(*box, 0.9, 1) for box in (near, hair, behind)], float)
+    monkeypatch.setattr(finder, "check", lambda _, boxes, *__, **___: heads[: len(boxes)].copy())
+    found = sight(np.zeros((480, 640, 3), np.uint8), expected=heads[:, :4]).heads
+    assert list(map(tuple, found[:, :4])) == [near, behind]
