@@ -69,6 +69,10 @@ def _as_region(track: Track, seen: Observation, seconds: float, now: float) -> T
         ray = towards(track.ray, ray, share=_share(seconds * hurry, _EASING))
     if seen.at_frame_edge and track.last.appearance is not None:  # the edge cuts its colours off
         seen = seen._replace(appearance=track.last.appearance)
+    elif track.last.appearance is not None:  # one outline may take in what is around it
+        share = min(_share(seconds, _SMOOTHING), _RECOLOURING)
+        colours = _mixed_colours(track.last.appearance, seen.appearance, share)
+        seen = seen._replace(appearance=colours)
     began = seen.exciting and now - track.excited >= CALM
     return track._replace(
         place=track.place._replace(ray=ray),
