@@ -219,11 +219,12 @@ def test_it_fails_at_the_start_and_says_why(bag, tmp_path, arguments, words):
 
 
 def test_steering_that_is_passed_over_names_the_launch_files_own_remedy(tmp_path):
-    from recording_files import START, clip, standard
+    from recording_files import START, clip, stamps, standard
 
     make = standard()
-    image = make.image(START, clip(1)[0])
-    records = [("/eye/image", START, image), ("/robot/saliency/bias", START, image)]
+    (bgr,) = clip(1)
+    records = [("/robot/saliency/bias", START, make.image(START, bgr))]
+    records += [("/eye/image", stamp, make.image(stamp, bgr)) for stamp in stamps(3)]
     bag = make.write(tmp_path / "bag", records)
     with launched(tmp_path, "replay.launch.py", f"bag:={bag}") as (process, log):
         assert process.wait(300) == 0
