@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from saliency_ros.base.resize import resized
 from saliency_ros.motion import egomotion
 from saliency_ros.motion.corners import find_corners, follow_corners, texture_of
 from saliency_ros.motion.egomotion import STILL, Egomotion
@@ -16,6 +17,7 @@ _MAX_STEP = 1.0  # seconds; frames further apart are not compared
 _USUAL_RANGE = 3.0  # metres, assumed where a pose has come without depth
 _TOP_SPEED = 3.0  # metres a second; without depth, pixels cannot refute slower travel
 _AGREEMENT = math.radians(1)  # pose and pixels may differ by this, and by half of the movement
+_ASTRAY = 0.7  # where a smaller share of the corners is found again, a fast turn is suspected
 _SUPPORT = 0.6  # share of the corners that must be found again, for the pixels to refute a pose
 _SPREAD = 0.2  # share of the view that they must span, since one thing may move with the camera
 
@@ -97,6 +99,9 @@ class Odometer:
             return Travel(self._advance(view, posed or STILL, step), None)
 
         fit = self._fit(view, reference, sight, posed)
+        if not posed and len(fit.start) < _ASTRAY * len(self._corners[0]):
+            guided = self._fit(view, reference, sight, _rough_turn(view, reference, sight))
+            fit = max(fit, guided, key=lambda each: len(each.start))
         believed, shown, aligned, error = fit.moved, fit.moved, True, 0.0
         if posed:
             if not fit.convincing:  # a wrong pose sends the search for corners astray
@@ -150,6 +155,15 @@ class Odometer:
         nearness = fit.moved.usual if fit.moved.metric else leap / _USUAL_RANGE
         miss = _typical_gap(posed.moved(fit.start, nearness), fit.end)
         return miss if miss > _AGREEMENT + _typical_gap(fit.start, fit.end) / 2 else 0.0
+
+
+def _rough_turn(view: View, before: Sight, after: Sight) -> Egomotion:
+    """Return the turn that shifts the whole picture best, which blur does not spoil."""
+    shape = view.grid.shape
+    first, second = (np.float32(resized(sight.texture, shape)) - 128 for sight in (before, after))
+    shift, _ = cv2.phaseCorrelate(first, second, cv2.createHanningWindow(shape[::-1], cv2.CV_32F))
+    x, y = np.multiply(shift, view.cell).tolist()
+    return STILL._replace(rotation=cv2.Rodrigues(np.array((-y, x, 0)))[0])
 
 
 def _typical_gap(points: np.ndarray, rays: np.ndarray) -> float:

@@ -86,7 +86,7 @@ def test_the_command_plays_a_users_own_room_and_figures(saliency, tmp_path):
         for n in range(3):
             cv2.imwrite(str(tmp_path / f"{view}/{n}.png"), np.full((60, 12, 4), 200, np.uint8))
     code, output = saliency(*arguments, "--scene", "party")
-    assert code == 2 and "choose from visitor" in output
+    assert code == 2 and "no scene party" in output and "visitor" in output
     assert saliency(*arguments, "--scene", "no_reach", "--fps", 2)[0] == 0
     rows = (tmp_path / "out/scenes.csv").read_text().splitlines()
     assert rows == ["scene,room,measure,value", "no_reach,room.png,fixations out of view,0.000"]

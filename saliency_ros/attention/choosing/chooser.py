@@ -11,7 +11,7 @@ from saliency_ros.attention.choosing.hint import HintPolicy
 from saliency_ros.attention.choosing.people import PeoplePolicy
 from saliency_ros.attention.choosing.request import RequestPolicy
 from saliency_ros.attention.choosing.rest import RestPolicy
-from saliency_ros.attention.choosing.search import SearchPolicy
+from saliency_ros.attention.choosing.search import SearchPolicy, can_search, sceptical
 from saliency_ros.attention.choosing.situation import Choice, Policy, Situation
 from saliency_ros.attention.choosing.speaker import SpeakerPolicy
 from saliency_ros.attention.choosing.strongest import StrongestPolicy
@@ -94,6 +94,8 @@ class Chooser:
                 for c in candidates
                 if c.favoured or c.track.person or _can_reach(c.track, scene, reach)
             ]
+        if can_search(reach, scene):
+            candidates = list(map(sceptical, candidates))
         last = self._last
         if last:
             last = last._replace(ray=scene.movement.camera.rotation @ last.ray)

@@ -5,9 +5,12 @@ from collections import Counter, deque
 
 from saliency_ros.attention.choosing.bearings import ray_at
 from saliency_ros.attention.choosing.situation import Choice, Situation
+from saliency_ros.attention.interest.rating import Candidate
+from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.tracker import Ids
 from saliency_ros.frames.frame import Reach
 
+_NARROWEST = 0.1  # radians of reach
 _SPACING = 0.8  # of the view's width, between two stops
 _INSET = 0.3  # of the view's width, from the last stop to the limit
 _RAISED = 0.2  # of the view's height; every other look at a stop is this much higher
@@ -20,10 +23,16 @@ _NEARBY = 0.25  # of the view's width; a thing this close to a stop may get a lo
 _CALM_SHIFTS, _CALM_SECONDS = 5, 20.0  # but only after fewer shifts than this in that time
 
 
-def is_searching(situation: Situation) -> bool:
+def can_search(reach: Reach | None, scene: Scene) -> bool:
     """Tell whether an idle head would search."""
-    reach = situation.reach
-    return bool(reach and situation.scene.settings.search.period and reach.left + reach.right > 0.1)
+    return bool(reach and scene.settings.search.period and reach.left + reach.right > _NARROWEST)
+
+
+def sceptical(candidate: Candidate) -> Candidate:
+    """A search meets many shapes like far heads, and stops for one only once it has stirred."""
+    if candidate.scores.credible or candidate.track.marks:
+        return candidate
+    return candidate._replace(favoured=False, novel=False, weight=min(candidate.weight, 1.0))
 
 
 class SearchPolicy:
@@ -46,7 +55,7 @@ class SearchPolicy:
     def propose(self, situation: Situation) -> Choice | None:
         """Hold a stop for its share of the period, and until the next turn has been earned."""
         reach = situation.reach
-        if not reach or not is_searching(situation):
+        if not reach or not can_search(reach, situation.scene):
             return None
         now = situation.now
         period = situation.scene.settings.search.period

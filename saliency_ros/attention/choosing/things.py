@@ -1,6 +1,6 @@
 """A tour of the things that stand out, for as long as they are new."""
 
-from saliency_ros.attention.choosing.search import is_searching
+from saliency_ros.attention.choosing.search import can_search
 from saliency_ros.attention.choosing.situation import SHORTEST, Choice, Situation
 from saliency_ros.attention.choosing.strongest import MUCH_STRONGER
 from saliency_ros.attention.interest.rating import Candidate
@@ -18,7 +18,9 @@ class ThingsPolicy:
         free = [rival for rival in rivals if situation.is_free(rival)]
         current = situation.current
         if all(thing is not current for thing in things):
-            chosen = next(iter(free if is_searching(situation) else rivals), None)
+            chosen = next(
+                iter(free if can_search(situation.reach, situation.scene) else rivals), None
+            )
             return chosen and situation.choose(chosen)
         assert current
         if situation.held < min(SHORTEST, situation.dwell):
@@ -34,6 +36,8 @@ class ThingsPolicy:
 
 def _is_wanted(thing: Candidate, situation: Situation) -> bool:
     """A head that can search for people leaves that only for something that happens."""
-    if is_searching(situation) and not (thing.track.person or thing.track.marks):
+    if can_search(situation.reach, situation.scene) and not (
+        thing.track.person or thing.track.marks
+    ):
         return situation.now - thing.track.onset < _EVENT * situation.dwell
     return thing.novel

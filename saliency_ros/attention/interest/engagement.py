@@ -30,6 +30,7 @@ class Scores(NamedTuple):
     named: Mapping[str, float] = _UNREAD
     engagement: float = 0.0
     novelty: float = 1.0
+    credible: bool = True
 
     def of(self, name: str) -> float:
         """Return one cue's score, which is 0 until it has been read."""
@@ -80,5 +81,10 @@ class Engagement:
     def _add_up(self, id_: int) -> None:
         named = {name: reading.score for name, (_, reading) in self._readings[id_].items()}
         total = sum(cue.weight * named.get(cue.name, 0.0) for cue in CUES)
-        novelty = named.get(habituation.CUE.name, 1.0)
-        self.scores[id_] = Scores(named, total / sum(cue.weight for cue in CUES) * novelty, novelty)
+        engagement = total / sum(cue.weight for cue in CUES)
+        if habituation.CUE.name not in named:
+            self.scores[id_] = Scores(named, engagement)
+            return
+        _, habit = self._readings[id_][habituation.CUE.name]
+        credible = habituation.is_credible(habit)
+        self.scores[id_] = Scores(named, engagement * habit.score, habit.score, credible)

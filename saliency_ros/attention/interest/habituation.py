@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading, between
+from saliency_ros.attention.interest.nearness import distance
 from saliency_ros.attention.sensing.templates import match, template_of
 from saliency_ros.attention.tracking.track import Box, Track
 
@@ -16,6 +17,8 @@ _NOISE = 0.4  # pixels
 _SLIP = 0.1  # of the camera's turn, which its estimate may be off by
 _STEADY = math.radians(2)  # after a larger turn of the camera, the comparison begins anew
 _SPAN = 2.0  # seconds after which it does so anyway, since a slow drift adds up
+_NEAR = 3.0  # metres
+_CLEAR_NEAR, _CLEAR_FAR = 0.75, 0.96  # scores of a head that needs no sign of life
 _SAME = 0.8  # correlation below which a head has changed its look
 
 
@@ -27,26 +30,34 @@ class _Anchor(NamedTuple):
     ray: np.ndarray
     orientation: np.ndarray
     time: float
+    sharp: bool  # the camera was steady
 
 
 class _Memo(NamedTuple):
     anchor: _Anchor
-    still: float  # seconds for which it has been watched without a change
+    still: float = 0.0  # seconds for which it has been watched without a change
+    credible: bool = False  # it has stirred once, or looked unmistakably like a head
+
+
+def is_credible(reading: Reading) -> bool:
+    """Tell whether a head is more than a far or doubtful shape that has never moved."""
+    return reading.memo.credible
 
 
 def _read(head: Track, moment: Moment, last: Reading) -> Reading:
     scene = moment.scene
-    memo = last.memo or _Memo(_anchor(head, moment), 0.0)
+    memo = last.memo or _Memo(_anchor(head, moment))
     turn = float(np.linalg.norm(scene.orientation - memo.anchor.orientation)) / math.sqrt(2)
-    if turn > _STEADY or not last.memo:
+    if turn > _STEADY or not (last.memo and scene.steady and memo.anchor.sharp):
         memo = memo._replace(anchor=_anchor(head, moment))
     elif _has_stirred(head, moment, memo.anchor, turn):
-        memo = _Memo(_anchor(head, moment), 0.0)
+        memo = _Memo(_anchor(head, moment), credible=True)
     else:
-        old = scene.now - memo.anchor.time > _SPAN
-        memo = _Memo(
-            _anchor(head, moment) if old else memo.anchor, memo.still + min(moment.seconds, _SPAN)
-        )
+        memo = memo._replace(still=memo.still + min(moment.seconds, _SPAN))
+        if scene.now - memo.anchor.time > _SPAN:
+            memo = memo._replace(anchor=_anchor(head, moment))
+    needed = _CLEAR_NEAR if distance(head, scene.now) <= _NEAR else _CLEAR_FAR
+    memo = memo._replace(credible=memo.credible or head.last.score >= needed)
     return Reading(1 - between(memo.still, _PATIENCE, BORED), memo)
 
 
@@ -59,6 +70,7 @@ def _anchor(head: Track, moment: Moment) -> _Anchor:
         ray=head.ray,
         orientation=scene.orientation,
         time=scene.now,
+        sharp=scene.steady,
     )
 
 

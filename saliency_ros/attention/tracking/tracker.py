@@ -14,14 +14,14 @@ from saliency_ros.motion.view import View
 from saliency_ros.people.finder import SURE
 
 _MAX_TRACKS = 512
-_DRIFT = 0.08  # of the camera's turn, which its estimate may be off by
+_DRIFT = 0.12  # of the camera's turn, which its estimate may be off by
 _MAX_DRIFT = 0.2  # radians
 _BELIEF = 4.0  # seconds for which doubtful heads keep up one that was believed
 _MATCHED = 0.6  # of another thing's strength
 _WALKED_OFF = 1.3  # seconds; within `COASTING`, while the velocity is still known
 _SLIGHT_TURN = math.radians(4)
 _FLOW_SPAN = 0.09  # seconds; in a longer time a walker outruns the flow
-_PANNING = math.radians(3)  # a second
+_PANNING = (math.radians(3), math.radians(50))  # a second; in a faster turn, flow is blur
 _CHEST = 1.5  # head sizes below the head
 _WALKING = 1.5  # head sizes a second
 # Seconds for which a thing is kept while it is looked for in vain, and while it is out of view.
@@ -104,7 +104,7 @@ class Tracker:
             if track.id in passing:
                 self._tracks[track.id] = track._replace(seen=self._now)
             elif track.id not in changed:
-                self._miss(track, report)
+                self._miss(track, report, view)
 
     def pin(self, id_: int, ray: np.ndarray, seconds: float, view: View) -> None:
         """Put a target where its template has been found, `seconds` after it was last found."""
@@ -130,7 +130,8 @@ class Tracker:
     def _goes_with_flow(self, track: Track, movement: Movement) -> bool:
         if track.source is not Source.HEAD:
             return track.source >= Source.DETECTION and track.in_sight
-        if movement.seconds > _FLOW_SPAN or movement.turn < _PANNING * movement.seconds:
+        panning = _PANNING[0] <= movement.turn / movement.seconds <= _PANNING[1]
+        if movement.seconds > _FLOW_SPAN or not panning:
             return False
         unguided = track.born == self._now or track.found < self._now
         return unguided and track.in_sight and not track.missed and not track.standing
@@ -197,8 +198,10 @@ class Tracker:
         leads = source <= track.source or track.abandoned
         return continued(track, source, seen, self._now) if leads else track
 
-    def _miss(self, track: Track, report: Report) -> None:
-        if report.source in (Source.HEAD, Source.REGION):
+    def _miss(self, track: Track, report: Report, view: View) -> None:
+        if report.source is Source.HEAD and (outside := _past_the_edge(track, view)):
+            self._tracks[track.id] = track._replace(place=outside)
+        elif report.source in (Source.HEAD, Source.REGION):
             missed = track.missed + report.seconds * track.place.in_view
             self._tracks[track.id] = track._replace(missed=missed)
         elif report.source is not Source.HINT and report.source in track.marks:
@@ -236,6 +239,16 @@ class Tracker:
 def _places(rays: np.ndarray, ranges: list[float], view: View) -> Iterable[Place]:
     cells, in_view = view.locate(rays)
     return map(Place, rays, ranges, cells, in_view)
+
+
+def _past_the_edge(head: Track, view: View) -> Place | None:
+    """Return the place just out of view, for a head in view that the edge may be hiding."""
+    if not head.place.in_view:
+        return None
+    outwards = head.ray * (1, 1, 0)
+    ray = head.ray + outwards * (head.last.size / 2 / max(math.hypot(*outwards), 1e-6))
+    (place,) = _places((ray / math.hypot(*ray))[None], [head.place.range], view)
+    return None if place.in_view else place
 
 
 def _may_continue(track: Track, source: Source) -> bool:
