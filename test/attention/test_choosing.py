@@ -169,8 +169,14 @@ def test_the_speaker_keeps_the_floor_through_a_pause_and_loses_it_to_a_clear_lea
         return [person(100, speaking=first), person(101, speaking=second), *things(1)]
 
     ids, shifts = watch(cast, 20)
-    assert set(ids[165:360]) == {100} and set(ids[360:]) == {101}
-    assert len(shifts) == 4  # the listener has had one glance
+    assert (ids[0], shifts, ids[-1]) == (100, [0, 12], 101)
+
+
+def test_an_equal_who_arrives_while_someone_speaks_gets_one_glance():
+    late = person(101)
+    late = late._replace(track=late.track._replace(born=5, seen=6))
+    ids, shifts = watch(lambda now: [person(100, speaking=1), *[late] * (now >= 6)], 15)
+    assert len(shifts) == 3 and ids[190] == 101 and ids[-1] == 100
 
 
 def test_a_mouth_far_behind_the_partner_does_not_take_the_floor():

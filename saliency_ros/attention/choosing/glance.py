@@ -10,6 +10,7 @@ _ASIDE = 0.55  # the weight of all glances together, against a person's 3
 _ADVANCE = 1  # dwells that news may take before they have been earned
 _GREETINGS = 3  # and that people may take who have never been looked at
 _ATTENTIVE = 1.5  # dwells with the partner, before a glance that could have waited
+_LATER = 2.0  # seconds after the speaker was first seen, from which someone is a newcomer
 _TRAVEL = 1.4  # seconds that a glance may take longer, to reach someone out of view
 
 
@@ -44,7 +45,7 @@ class GlancePolicy:
         weight = max((c.weight for c in situation.ordinary), default=1.0)  # a bias may lower it
         earned = step * _ASIDE * weight / situation.top_weight
         self._credit = min(self._credit + earned, situation.dwell)
-        target = self._target(situation)
+        target = self._target(situation, current)
         if target is None:
             return None
         self._id = target.id
@@ -52,7 +53,7 @@ class GlancePolicy:
         self._credit -= situation.dwell
         return situation.choose(target)
 
-    def _target(self, situation: Situation) -> Candidate | None:
+    def _target(self, situation: Situation, current: Candidate) -> Candidate | None:
         dwell = situation.dwell
         if situation.held < min(SHORTEST, dwell):
             return None
@@ -70,15 +71,17 @@ class GlancePolicy:
             return news[0]
         if situation.held < _ATTENTIVE * dwell:
             return None
-        # While someone speaks there are no turns, so equals need a glance too.
-        others = situation.queue(situation.favoured) if listening else bystanders
+        others = bystanders
+        if listening:  # there are no turns then, so an equal who arrives needs a glance too
+            arrival = current.track.born + _LATER
+            others = [c for c in situation.queue(situation.favoured) if c.track.born > arrival]
         strangers = [c for c in others if situation.visited(c) == -math.inf and c.track.confirmed]
         if strangers and self._credit >= (dwell if listening else -_GREETINGS * dwell):
             return strangers[0]
         waiting = any(
             situation.visited(c) == -math.inf for c in situation.queue(situation.principals)
         )
-        turn_over = situation.current and situation.held >= situation.turn(situation.current)
+        turn_over = situation.held >= situation.turn(current)
         if self._credit < dwell or not turn_over or waiting or listening:
             return None
         overdue = [c for c in bystanders if situation.is_unvisited(c)]

@@ -19,6 +19,7 @@ _STEADY = math.radians(2)  # after a larger turn of the camera, the comparison b
 _SPAN = 2.0  # seconds after which it does so anyway, since a slow drift adds up
 _NEAR = 3.0  # metres
 _CLEAR_NEAR, _CLEAR_FAR = 0.75, 0.96  # scores of a head that needs no sign of life
+_CLEAR_FOR = 1.5  # seconds for which a far one must keep that score
 _SAME = 0.8  # correlation below which a head has changed its look
 
 
@@ -36,6 +37,7 @@ class _Anchor(NamedTuple):
 class _Memo(NamedTuple):
     anchor: _Anchor
     still: float = 0.0  # seconds for which it has been watched without a change
+    clear: float = 0.0  # seconds on end for which its score has been high
     credible: bool = False  # it has stirred once, or looked unmistakably like a head
 
 
@@ -56,8 +58,9 @@ def _read(head: Track, moment: Moment, last: Reading) -> Reading:
         memo = memo._replace(still=memo.still + min(moment.seconds, _SPAN))
         if scene.now - memo.anchor.time > _SPAN:
             memo = memo._replace(anchor=_anchor(head, moment))
-    needed = _CLEAR_NEAR if distance(head, scene.now) <= _NEAR else _CLEAR_FAR
-    memo = memo._replace(credible=memo.credible or head.last.score >= needed)
+    clear = memo.clear + min(moment.seconds, _CLEAR_FOR / 2) if head.last.score >= _CLEAR_FAR else 0
+    near = distance(head, scene.now) <= _NEAR and head.last.score >= _CLEAR_NEAR
+    memo = memo._replace(clear=clear, credible=memo.credible or near or clear >= _CLEAR_FOR)
     return Reading(1 - between(memo.still, _PATIENCE, BORED), memo)
 
 

@@ -23,7 +23,7 @@ _SLIGHT_TURN = math.radians(4)
 _FLOW_SPAN = 0.09  # seconds; in a longer time a walker outruns the flow
 _PANNING = (math.radians(3), math.radians(50))  # a second; in a faster turn, flow is blur
 _CHEST = 1.5  # head sizes below the head
-_WALKING = 1.5  # head sizes a second
+_STROLLING, _WALKING = 0.5, 1.5  # head sizes a second
 # Seconds for which a thing is kept while it is looked for in vain, and while it is out of view.
 _THING_MISSED, _THING_AWAY = 1.0, 12.0
 HEAD_MISSED, _HEAD_AWAY = 3.0, 40.0
@@ -159,7 +159,8 @@ class Tracker:
                 return track.missed <= SETTLED
             return track.missed <= _THING_MISSED and unseen <= max(_THING_AWAY, recall)
         # Whoever walks out of the view is not where they left it, and the next one there is new.
-        by_itself = track.pace > _WALKING or track.drift < _DRIFT * _SLIGHT_TURN
+        camera_stayed = track.drift < _DRIFT * _SLIGHT_TURN
+        by_itself = track.pace > (_STROLLING if camera_stayed else _WALKING)
         walked_off = not track.place.in_view and by_itself and unseen >= _WALKED_OFF
         if not track.confirmed:  # too little is known to tell it from the next one there
             return unseen <= _THING_MISSED or (track.in_sight and not track.missed)
