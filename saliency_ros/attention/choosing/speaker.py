@@ -7,7 +7,7 @@ from saliency_ros.attention.interest.rating import Candidate
 
 SPEAKING = 0.36  # the score from which a mouth's movement counts as speech
 _LEAD = 1.15  # a rival takes the floor with this many times the score,
-_MARGIN = 0.1  # and this much more
+_MARGIN = 0.2  # and this much more
 _PAUSE = 3.5  # seconds for which a speaker keeps the floor in silence, at the most
 _PATIENCE = 3.0  # seconds of such silence that a second of speech earns
 _FARTHER = 0.3  # of nearness; someone that much behind the nearest is not in the conversation
