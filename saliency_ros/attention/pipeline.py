@@ -118,7 +118,9 @@ class Pipeline:
         """Do now what the next step would begin with. The results are the same either way."""
         if self._put_off:
             (scene, senses), self._put_off = self._put_off, None
-            flow = self._sense_people(scene, senses, survey=senses.survey_is_due(scene))
+            attended = self._tracker.get(self._chooser.attended)
+            pursuing = attended is not None and attended.restless(scene.now)
+            flow = self._sense_people(scene, senses, survey=senses.survey_is_due(scene, pursuing))
             if flow:
                 self._sense_things(scene, senses, flow)
 

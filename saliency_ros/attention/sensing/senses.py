@@ -25,7 +25,8 @@ from saliency_ros.motion.view import View
 from saliency_ros.parameters.methods import METHODS
 from saliency_ros.parameters.settings import Settings
 
-_SURVEY_STEP = 0.04  # seconds between surveys; over a shorter time, flow is lost in noise
+_SURVEY_STEP = 0.04  # seconds between surveys,
+_PURSUIT_STEP = 0.025  # and while a moving thing is attended; in less, flow is lost in noise
 _SURVEY_TURN = math.radians(3)  # or less, once the camera has turned this far
 _CHANGE = 40  # levels in any channel, by which a cell must differ to have changed
 _STEADY = math.radians(1)  # after a larger turn, cells do not line up well enough to tell that
@@ -101,12 +102,13 @@ class Senses:
             settings=settings,
         )
 
-    def survey_is_due(self, scene: Scene) -> bool:
+    def survey_is_due(self, scene: Scene, pursuing: bool) -> bool:
         """Tell whether it is time to measure motion and find the regions again."""
         if scene.span is None:
             return True
         movement = scene.span.movement
-        return movement.seconds >= _SURVEY_STEP or movement.turn >= _SURVEY_TURN
+        step = _PURSUIT_STEP if pursuing else _SURVEY_STEP
+        return movement.seconds >= step or movement.turn >= _SURVEY_TURN
 
     def measure_motion(self, scene: Scene) -> Movement:
         """Update `motion`, and return all that has moved since the last survey."""
