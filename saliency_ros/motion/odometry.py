@@ -160,7 +160,9 @@ class Odometer:
 def _rough_turn(view: View, before: Sight, after: Sight) -> Egomotion:
     """Return the turn that shifts the whole picture best, which blur does not spoil."""
     shape = view.grid.shape
-    first, second = (np.float32(resized(sight.texture, shape)) - 128 for sight in (before, after))
+    first, second = (
+        resized(sight.texture, shape).astype(np.float32) - 128 for sight in (before, after)
+    )
     shift, _ = cv2.phaseCorrelate(first, second, cv2.createHanningWindow(shape[::-1], cv2.CV_32F))
     x, y = np.multiply(shift, view.cell).tolist()
     return STILL._replace(rotation=cv2.Rodrigues(np.array((-y, x, 0)))[0])

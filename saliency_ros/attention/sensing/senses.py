@@ -27,7 +27,7 @@ from saliency_ros.parameters.settings import Settings
 
 _SURVEY_STEP = 0.04  # seconds between surveys,
 _PURSUIT_STEP = 0.025  # and while a moving thing is attended; in less, flow is lost in noise
-_SURVEY_TURN = math.radians(3)  # or less, once the camera has turned this far
+_SURVEY_TURN = math.radians(1)  # a survey is due sooner once the camera has turned this far
 _CHANGE = 40  # levels in any channel, by which a cell must differ to have changed
 _STEADY = math.radians(1)  # after a larger turn, cells do not line up well enough to tell that
 _BACKGROUND = 0.5  # movers give no corners, as long as this share of the view stands still
