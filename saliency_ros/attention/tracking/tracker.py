@@ -102,7 +102,8 @@ class Tracker:
         self._store(changed.values(), view)
         for track in tracks:
             if track.id in passing:
-                self._tracks[track.id] = track._replace(seen=self._now)
+                moved = self._now if track.pace > _STROLLING else track.moved
+                self._tracks[track.id] = track._replace(seen=self._now, moved=moved)
             elif track.id not in changed:
                 self._miss(track, report, view)
 
