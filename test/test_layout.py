@@ -54,6 +54,7 @@ def test_no_folder_imports_a_later_one():
         assert used_folders(file.read_text("utf-8"), package) <= set(allowed), file
 
 
+@pytest.mark.slow
 def test_no_test_module_skips_at_its_top():
     """Under launch_testing's plugin that ends the whole collection; conftest.py has NEEDS."""
     for path in Path(__file__).parent.rglob("test_*.py"):

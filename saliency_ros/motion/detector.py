@@ -20,13 +20,13 @@ class MotionDetector:
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.motion: np.ndarray = np.zeros(shape, np.float32)
-        self._stirring = False  # whether anything moves
+        self.stirring = False  # whether anything moves
         self._flow = Flow()
 
     def reset(self) -> None:
         """Forget all motion, since two frames could not be compared."""
         self.motion = np.zeros_like(self.motion)
-        self._stirring = False
+        self.stirring = False
 
     def compare(self, span: Span, sight: Sight, usable: np.ndarray | None) -> Movement:
         """Carry the motion along, add what is fresh, and return the span's movement with its flow.
@@ -41,8 +41,8 @@ class MotionDetector:
         fresh = np.minimum(speed / max(_FULL * movement.seconds, 0.8 * float(speed.max())), 1)
         kept = math.exp(-movement.seconds / _MEMORY)
         # One comparison alone must not make a mover, however long it spans.
-        share = 1 - kept if self._stirring else min(1 - kept, 1.5 * MOVER)
+        share = 1 - kept if self.stirring else min(1 - kept, 1.5 * MOVER)
         movement = movement if flow is None else replace(movement, flow=flow)
         self.motion = cv2.addWeighted(movement.warp(self.motion), kept, fresh, share, 0)
-        self._stirring = bool(self.motion.max() >= MOVER)
+        self.stirring = bool(self.motion.max() >= MOVER)
         return movement

@@ -33,6 +33,7 @@ DWELL = round(Settings().attention.dwell * 30)
 FAINT = (125, 125, 175)
 
 
+@pytest.mark.slow
 def test_the_fixation_is_the_centre_of_the_region_not_its_brightest_pixel():
     image = discs((200, 90), radius=30)
     image[70:72, 185:187] = image[200, 20] = (255, 0, 0)
@@ -59,6 +60,7 @@ def test_each_thing_is_visited_once_a_dwell_before_any_again():
     assert priority[LOW[::-1]] > priority[LEFT[::-1]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("inhibition", [0.1, 3])
 def test_equals_under_noise_alternate_no_faster_than_the_dwell(inhibition):
     times = shifts(play(still(discs(LEFT, RIGHT), 220), attention__inhibition=inhibition))
@@ -77,6 +79,7 @@ def test_a_whole_object_is_inhibited_not_one_end_of_it():
     assert sorted(results[n].fixation.v < 120 for n in shifts(results)) == [False, True]
 
 
+@pytest.mark.slow
 def test_a_much_stronger_newcomer_interrupts():
     results = play(
         still(discs((*LEFT, FAINT)), 8) + still(discs((*LEFT, FAINT), RIGHT), 3), learned__weight=0
@@ -98,6 +101,7 @@ def test_a_moving_target_is_followed_without_shifts():
     assert all(near(result.fixation, at) for result, at in zip(results, path, strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("colour", [RED, (40, 160, 172)])  # the second is as bright as the wall
 def test_a_visited_thing_that_starts_to_wave_is_back_within_300_ms(colour):
     scenes = [discs((80 + 3 * n, 100, colour), (*RIGHT, BLUE), (*LOW, FAINT)) for n in range(7)]
@@ -106,6 +110,7 @@ def test_a_visited_thing_that_starts_to_wave_is_back_within_300_ms(colour):
     assert near(play(images, attention__inhibition=30, motion__weight=0)[-1].fixation, LOW)
 
 
+@pytest.mark.slow
 def test_inhibition_survives_looking_away_and_back():
     things = (Thing(20, 0, 4, RED, 48), Thing(-10, 5, 3, (150, 190, 150), 48))
     scene = Scene(drawn_scene()._backdrop, things)
@@ -117,6 +122,7 @@ def test_inhibition_survives_looking_away_and_back():
     assert np.degrees(np.linalg.norm(error)) < 0.5
 
 
+@pytest.mark.slow
 def test_ids_last_across_a_turn_of_the_head():
     things = (Thing(20, 0, 4, RED, 48), Thing(-10, 5, 3, GREEN, 48), Thing(8, -9, 3, BLUE, 48))
     views = panning(Scene(drawn_scene()._backdrop, things), [(0, 0), (-45, 0), (0, 0)], 45)
@@ -126,6 +132,7 @@ def test_ids_last_across_a_turn_of_the_head():
     assert not results[89].targets
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [7.5, 30])
 @pytest.mark.parametrize("mover", [False, True])
 def test_two_things_that_touch_do_not_swap(rate, mover):
@@ -166,6 +173,7 @@ def test_a_thing_hidden_for_a_moment_keeps_its_id_and_one_long_gone_does_not():
     assert len(first) == len(late) == 2 and first == soon != late
 
 
+@pytest.mark.slow
 def test_any_steering_depth_and_pose_give_finite_targets_or_a_named_refusal():
     random, attention, answered = np.random.RandomState(0), Attention(), 0
     for n in range(150):

@@ -67,6 +67,7 @@ def with_patch(image):
     return cv2.rectangle(image, (40, 25), (190, 75), (200, 0, 200), cv2.FILLED)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("burn", [with_text, with_patch])
 def test_what_stays_put_while_the_camera_turns_is_dropped_until_it_goes(burn):
     views = [image for _, image in panning(drawn_scene(0, np.inf), [(0, 0), (16, 0), (16, 0)], 25)]
@@ -76,6 +77,7 @@ def test_what_stays_put_while_the_camera_turns_is_dropped_until_it_goes(burn):
     assert all(there[:25]) and not any(there[45:75]) and there[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("period", [60, 240])
 def test_rolling_bands_are_not_motion(period):
     scene = drawn_scene(0, np.inf).panorama(0)[260:740, 580:1220]

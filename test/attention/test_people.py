@@ -50,6 +50,7 @@ def test_a_single_photo_has_its_fixation_on_a_head(room, spoil):
     assert all(any(near(found, face, 25) for face in FACES) for found in people(result))
 
 
+@pytest.mark.slow
 def test_people_get_the_time_and_the_room_a_glance(room):
     results = stream([room] * 100, 10)
     assert 0.8 <= share(results, *FACES, pixels=25) < 1

@@ -45,6 +45,7 @@ def survive(messages, random):
     assert len(set(outcomes)) > 3
 
 
+@pytest.mark.slow
 def test_any_image(seed):
     random = np.random.RandomState(seed)
 
@@ -59,6 +60,7 @@ def test_any_image(seed):
     survive([message() for _ in range(500)], random)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning")  # Pillow's, on damaged TIFF headers
 def test_any_compressed_image(seed):
     random = np.random.RandomState(seed)
@@ -85,6 +87,7 @@ def test_any_compressed_image(seed):
     survive([message() for _ in range(250)], random)
 
 
+@pytest.mark.slow
 def test_any_camera_info(seed):
     random = np.random.RandomState(seed)
     pipeline, overlay, scene, inbox = Pipeline(), Overlay(), clutter((130, 170)), Inbox()

@@ -48,6 +48,7 @@ def test_masking_the_only_thing_leaves_nothing():
     assert play(still(hand, 1), steering=[bias])[0].fixation is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rest", "least"), [(128, 0.8), (16, 0.99)])
 def test_a_favoured_region_is_a_target_of_its_own(rest, least):
     bias = np.full((120, 160), rest, np.uint8)
@@ -57,6 +58,7 @@ def test_a_favoured_region_is_a_target_of_its_own(rest, least):
     assert rest == 16 or share(results, LEFT, RIGHT) > 0
 
 
+@pytest.mark.slow
 def test_each_box_is_a_target_weighted_by_its_score():
     boxes = [box(BARE, 0.9), box(LOW, 0.45), box((900, 50)), box(LEFT, 0)]
     results = stream(still(ROOM, 150), 10, lambda n: {"detections": boxes})

@@ -14,6 +14,7 @@ def ids_on(results, script, index, rate=15):
     return {person.id for person in found if person}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [5, 15, 30])
 @pytest.mark.parametrize("shirt", [BLUE, RED])
 def test_two_who_cross_keep_their_ids(monkeypatch, rate, shirt):

@@ -36,6 +36,7 @@ def run(saliency, tmp_path):
     return rows_and_output
 
 
+@pytest.mark.slow
 def test_every_storage_gives_the_same_rows(run, tmp_path):
     expected, _ = run(write_bag(tmp_path / "plain", FRAMES, focal=200))
     assert len(expected) == video_length(tmp_path / "out/overlay.mp4") == 40
@@ -65,6 +66,7 @@ def test_split_bags_are_read_in_natural_order(run, tmp_path):
     assert "rec_1.mcap is missing" in run(tmp_path / "split")[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "compression"),
     [("mcap", None), ("mcap", "FILE"), ("sqlite3", None), ("ros1", None), ("ros1", "LZ4")],
@@ -230,6 +232,7 @@ def test_ctrl_c_or_a_closed_terminal_leaves_valid_files(
     assert len(rows_in(out)) == video_length(out / "overlay.mp4") == recorded == 10
 
 
+@pytest.mark.slow
 def test_what_a_killed_run_leaves_plays_and_is_cleared_by_the_next(saliency, tmp_path, monkeypatch):
     out, killed, add = tmp_path / "out", tmp_path / "killed", Recorder.add
 

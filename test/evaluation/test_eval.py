@@ -64,6 +64,7 @@ def test_known_maps_get_known_scores(score, dataset, tmp_path):
     assert (half["F1 intermeans"], half["ROC area"]) == pytest.approx((2 / 3, 0.75), abs=0.01)
 
 
+@pytest.mark.slow
 def test_baselines_studies_and_pictures(score, dataset, tmp_path):
     studies = [
         f"--study={name}" for name in ("noise", "delta", "distance", "sift", "local", "parts")
@@ -75,6 +76,7 @@ def test_baselines_studies_and_pictures(score, dataset, tmp_path):
         assert cv2.imread(str(tmp_path / f"out/{picture}.png")).std() > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("suffix", "top"), [("BMP", 255), ("Png", 1), ("jpg", 255), ("JPEG", 255)])
 def test_masks_as_people_save_them(score, dataset, suffix, top):
     expected = score(dataset, *RCS_ALONE)
@@ -86,6 +88,7 @@ def test_masks_as_people_save_them(score, dataset, suffix, top):
     assert score(dataset, *RCS_ALONE) == expected
 
 
+@pytest.mark.slow
 def test_a_mask_may_be_white_on_transparent_but_not_class_labels(score, dataset):
     expected = score(dataset, *RCS_ALONE)
     mask = mask_at(PLACES[0])
@@ -96,6 +99,7 @@ def test_a_mask_may_be_white_on_transparent_but_not_class_labels(score, dataset)
     assert "0.png: its mask holds class labels, such as 15" in score.output
 
 
+@pytest.mark.slow
 def test_unusable_masks_are_named_and_counted(score, dataset):
     for n in (3, 4, 5):
         cv2.imwrite(str(dataset / f"images/{n}.png"), clutter())
@@ -176,6 +180,7 @@ def attention_figures(saliency, dataset, out, *arguments):
     return {row.pop("attention on"): {k: float(v) for k, v in row.items() if v} for row in rows}
 
 
+@pytest.mark.slow
 def test_head_boxes_are_scored(saliency, tmp_path):
     (tmp_path / "set/images").mkdir(parents=True)
     cv2.imwrite(str(tmp_path / "set/images/a.png"), discs((80, 60), (240, 180)))
@@ -197,6 +202,7 @@ def test_held_out_takes_only_the_test_split(score, dataset):
     assert 0 < count < 8 and f"{count} images scored" in score.output
 
 
+@pytest.mark.slow
 def test_a_folder_of_videos_and_a_walk_are_scored(saliency, tmp_path):
     head, poses = Head(drawn_scene(0, np.inf), HeadSettings(walk=0.5)), []
     for name in ("walk/images", "walk/depth", "videos"):

@@ -126,6 +126,7 @@ def test_distances_and_smoothing_over_superpixels():
     np.testing.assert_allclose(superpixels.smooth(*arguments), naive.smooth(*arguments), atol=0.005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reach", [1, 2])
 def test_upsampling(reach):
     guide = to_lab(clutter((13, 17), depth=90))

@@ -130,6 +130,7 @@ def test_figure_ground_is_steady_under_noise_and_shake():
     assert np.abs(np.diff(maps, axis=0)).mean() < 0.02
 
 
+@pytest.mark.slow
 def test_the_library_does_not_import_ros():
     code = "import sys, saliency_ros as s; s.saliency_map; sys.exit('rclpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -30,6 +30,7 @@ def walk():
     return list(walking(photo_scene(clutter((600, 800))), 0.8, 40))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flicker", [0, 0.25])
 def test_panning_blur_and_exposure_are_not_motion(flicker):
     views = panning(photo_scene(clutter((600, 800))), [(4, 2), (-22, -8), (10, 5)], 14)
@@ -68,6 +69,7 @@ def test_depth_tells_travel_from_turning(walk):
     assert np.degrees(angle(turned)) < 1
 
 
+@pytest.mark.slow
 def test_the_same_turn_is_found_at_any_frame_rate():
     views = list(panning(photo_scene(clutter((600, 800))), [(15, 5)], 40))
     for rate in (30, 200):
@@ -118,6 +120,7 @@ def test_poses_keep_the_memory_through_a_turn_that_cannot_be_seen():
     assert max(result.motion.max() for result in results) < 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("knows", [("depth",), ("depth", "pose")])
 def test_a_thing_that_was_walked_past_is_known_again(knows):
     scene = Scene(drawn_scene()._backdrop, (Thing(18, 0, 3, RED, 48), Thing(-15, 0, 3, BLUE, 48)))

@@ -29,6 +29,7 @@ def watched(code, seconds):
     return process
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hang", ["time.sleep(999)", "re.match('(a*)*b', 'a' * 99)"])
 def test_a_hang_ends_the_process_with_a_traceback_also_if_it_holds_the_gil(hang):
     process = watched(hang, 1)
@@ -37,6 +38,7 @@ def test_a_hang_ends_the_process_with_a_traceback_also_if_it_holds_the_gil(hang)
     assert "has hung" in log and "in <module>" in log
 
 
+@pytest.mark.slow
 def test_a_pause_is_survived():
     stopped = watched("os.kill(os.getpid(), signal.SIGSTOP); dog.feed(); input()", 4)
     debugged = watched("pdb.set_trace()\ndog.feed()", 4)
@@ -47,6 +49,7 @@ def test_a_pause_is_survived():
         assert process.returncode == 0
 
 
+@pytest.mark.slow
 def test_a_node_whose_executor_hangs_is_ended(probe):
     fault = "import saliency_ros.nodes.main as m, saliency_ros.nodes.gaze as g, sys, time; "
     fault += "g.GazeNode._report = lambda _: time.sleep(99); del sys.argv[1:5]; "

@@ -3,7 +3,7 @@
 import math
 
 from saliency_ros.attention.choosing.situation import SHORTEST, Choice, Situation
-from saliency_ros.attention.choosing.speaker import SpeakerPolicy
+from saliency_ros.attention.choosing.speaker import SpeakerPolicy, takes_part
 from saliency_ros.attention.interest.rating import Candidate
 
 _ASIDE = 0.55  # the weight of all glances together, against a person's 3
@@ -17,7 +17,7 @@ _TRAVEL = 1.4  # seconds that a glance may take longer, to reach someone out of 
 class GlancePolicy:
     """Time with the partner earns time for glances, which last one dwell each.
 
-    While someone speaks, only a newcomer gets one.
+    While someone speaks, only newcomers and people outside the conversation get one.
     """
 
     def __init__(self, speaker: SpeakerPolicy) -> None:
@@ -82,9 +82,11 @@ class GlancePolicy:
             situation.visited(c) == -math.inf for c in situation.queue(situation.principals)
         )
         turn_over = situation.held >= situation.turn(current)
-        if self._credit < dwell or not turn_over or waiting or listening:
+        if self._credit < dwell or not turn_over or (waiting and not listening):
             return None
         overdue = [c for c in bystanders if situation.is_unvisited(c)]
+        if listening:
+            return next((c for c in overdue if not takes_part(c, situation)), None)
         in_view = [c for c in bystanders if c.track.place.in_view]
         return next(iter(overdue or things or in_view), None)
 

@@ -13,17 +13,18 @@ _PATIENCE = 3.0  # seconds of such silence that a second of speech earns
 _FARTHER = 0.3  # of nearness; someone that much behind the nearest is not in the conversation
 
 
+def takes_part(candidate: Candidate, situation: Situation) -> bool:
+    """Tell whether someone is near enough to be in the conversation."""
+    nearest = max(c.scores.of("nearness") for c in situation.favoured)
+    return candidate.scores.of("nearness") >= nearest - _FARTHER
+
+
 def _speakers(situation: Situation) -> list[Candidate]:
     """Return those who speak, the likeliest first. What another node points out keeps its turns."""
     if not all(principal.track.person for principal in situation.principals):
         return []
-    nearest = max((c.scores.of("nearness") for c in situation.favoured), default=0.0)
-    found = [
-        candidate
-        for candidate in situation.favoured
-        if candidate.scores.of("speaking") >= SPEAKING
-        and candidate.scores.of("nearness") >= nearest - _FARTHER
-    ]
+    found = [c for c in situation.favoured if c.scores.of("speaking") >= SPEAKING]
+    found = [candidate for candidate in found if takes_part(candidate, situation)]
     return sorted(found, key=lambda candidate: -candidate.scores.of("speaking"))
 
 

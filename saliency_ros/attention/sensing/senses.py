@@ -108,7 +108,9 @@ class Senses:
             return True
         movement = scene.span.movement
         step = _PURSUIT_STEP if pursuing else _SURVEY_STEP
-        return movement.seconds >= step or movement.turn >= _SURVEY_TURN
+        # What stirs during a turn may be only its blur, which a shorter span tells apart.
+        turn = _SURVEY_TURN / 2 if self._detector.stirring else _SURVEY_TURN
+        return movement.seconds >= step or movement.turn >= turn
 
     def measure_motion(self, scene: Scene) -> Movement:
         """Update `motion`, and return all that has moved since the last survey."""
