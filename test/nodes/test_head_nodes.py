@@ -164,7 +164,8 @@ def test_the_loop_closes_through_the_real_nodes(probe):
         np.minimum(nearest, errors, out=nearest)
 
     probe.listen(JointState, "joint_states", on_joints)
-    nodes = [probe.start("saliency"), probe.start("gaze"), probe.start("sim_head", "-p", "seed:=3")]
+    touring = probe.start("saliency", "-p", "search.period:=0")  # or it would search for people
+    nodes = [touring, probe.start("gaze"), probe.start("sim_head", "-p", "seed:=3")]
     probe.until(lambda: (nearest < wanted).all(), 60, "the head to visit all five")
     assert probe.status["saliency"]["rays_from"] == "CameraInfo"
     assert not probe.set_parameters({"scene": "no such photo.png"}, "sim_head").successful
