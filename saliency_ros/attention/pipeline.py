@@ -165,7 +165,7 @@ class Pipeline:
         flow = None
         if survey or looking:
             flow = senses.measure_motion(scene)
-            self._steerer.note_flow(flow)
+            self._steerer.note_flow(flow, scene.settings.bias.timeout)
             self._find_walkers(scene, flow.seconds)
         if looking:
             heads, senses.learned = self._heads.look(scene, tracker.tracks, senses.motion)

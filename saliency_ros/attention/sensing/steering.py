@@ -1,6 +1,7 @@
 """Other nodes as sources: their boxes and points, brought from their stamps to the present."""
 
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,19 +28,22 @@ class Steerer:
     """Keeps the bias, and the last seconds' movements."""
 
     def __init__(self) -> None:
-        self._history: deque[tuple[int, Movement, Movement | None]] = deque(maxlen=1024)
+        self._history: deque[tuple[int, Movement]] = deque(maxlen=1024)
+        self._flows: deque[tuple[int, Movement]] = deque(maxlen=256)
         self._bias: BiasWeights | None = None
 
     def note_turn(self, stamp: int, movement: Movement) -> None:
         """Note the camera's movement that led to the frame with this stamp."""
-        self._history.append((stamp, movement, None))
+        self._history.append((stamp, movement))
         while self._history[0][0] < stamp - _MAX_DELAY:
             self._history.popleft()
 
-    def note_flow(self, movement: Movement) -> None:
-        """Note the flow that has been found in the last frame."""
-        stamp, turn, _ = self._history[-1]
-        self._history[-1] = (stamp, turn, movement)
+    def note_flow(self, movement: Movement, seconds: float) -> None:
+        """Keep the last frame's flow for as long as a box of that frame would be taken."""
+        stamp, _ = self._history[-1]
+        self._flows.append((stamp, replace(movement)))  # without the maps that it has cached
+        while self._flows[0][0] < stamp - seconds * 1e9:
+            self._flows.popleft()
 
     def report(self, item: Bias | Detections | Request | Hint, stamp: int, scene: Scene) -> Report:
         """Return what an item says about the frame with this stamp, or raise InputError."""
@@ -78,10 +82,11 @@ class Steerer:
         """Boxes move along with the flow, and points stay where they are in the room."""
         rays = np.array([observation.ray for observation in report.observations])
         ranges = np.array([observation.range for observation in report.observations])
-        for reached, turn, flow in self._history:
+        flows = dict(self._flows) if report.source >= Source.DETECTION else {}
+        for reached, turn in self._history:
             if reached > stamp + 10**6:  # a stamp may have been rounded on its way
                 rays, ranges = turn.carry(rays, ranges)
-                if flow and report.source >= Source.DETECTION:
+                if flow := flows.get(reached):
                     rays += flow.velocities(rays) * min(flow.seconds, (reached - stamp) / 1e9)
         carried = zip(report.observations, rays, ranges.tolist(), strict=True)
         return report._replace(
