@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from saliency_ros.attention.choosing.chooser import Chooser
+from saliency_ros.attention.choosing.follow import FollowPolicy
 from saliency_ros.attention.choosing.situation import RECALL
 from saliency_ros.attention.clock import NOMINAL_STEP, FrameClock
 from saliency_ros.attention.interest.rating import Rater
@@ -47,6 +48,7 @@ class Pipeline:
     def __init__(self) -> None:
         self._clock = FrameClock()
         self._ids = Ids()
+        self._follow = FollowPolicy()
         self._put_off: tuple[Scene, Senses] | None = None
         self._restart()
 
@@ -57,7 +59,7 @@ class Pipeline:
         self._steerer = Steerer()
         self._tracker = Tracker(self._ids)
         self._rater = Rater()
-        self._chooser = Chooser(self._ids)
+        self._chooser = Chooser(self._ids, self._follow)
         self._lgoh = Pace()
 
     @property
@@ -70,10 +72,8 @@ class Pipeline:
         self.idle()
         step = self._clock.tick(frame.stamp)
         if step is None:  # a bag has looped
-            follow = self._chooser.follow
-            follow.stop("the stamps went back")
+            self._follow.stop("the stamps went back")
             self._restart()
-            self._chooser.follow.status = follow.status
         height, width = frame.bgr.shape[:2]
         camera = frame.camera or Camera.from_fov(width, height, settings.camera.horizontal_fov)
         if self._senses is None or self._senses.view.camera.shape != camera.shape:
@@ -84,9 +84,9 @@ class Pipeline:
         self._steerer.note_turn(frame.stamp, scene.movement)
         gone = self._predict(scene)
         if gone or scene.span is None or scene.movement.seconds >= _SLOW:
-            flow = self._sense_people(scene, senses, survey=True)
+            flow = self._survey_people(scene, senses, looking=self._heads.is_due(scene))
             self._steer(frame, scene, steering)  # a box prefers a head, and hides a thing
-            self._sense_things(scene, senses, flow or scene.movement)
+            self._survey_things(scene, senses, flow)
         else:
             self._steer(frame, scene, steering)
             self._put_off = scene, senses
@@ -104,7 +104,7 @@ class Pipeline:
             frame=frame,
             fixation=decision and fixation_of(scene, candidates, decision),
             source=frame.bgr,
-            following=self._chooser.follow.status,
+            following=self._follow.status,
             slow_maps=slow_maps,
             _scene=scene,
             _survey=senses.survey,
@@ -116,13 +116,18 @@ class Pipeline:
 
     def idle(self) -> None:
         """Do now what the next step would begin with. The results are the same either way."""
-        if self._put_off:
-            (scene, senses), self._put_off = self._put_off, None
-            attended = self._tracker.get(self._chooser.attended)
-            pursuing = attended is not None and attended.restless(scene.now)
-            flow = self._sense_people(scene, senses, survey=senses.survey_is_due(scene, pursuing))
-            if flow:
-                self._sense_things(scene, senses, flow)
+        if self._put_off is None:
+            return
+        scene, senses = self._put_off
+        self._put_off = None
+        attended = self._tracker.get(self._chooser.attended)
+        pursuing = attended is not None and attended.restless(scene.now)
+        looking = self._heads.is_due(scene)
+        if looking or senses.survey_is_due(scene, pursuing):
+            flow = self._survey_people(scene, senses, looking)
+            self._survey_things(scene, senses, flow)
+        else:
+            self._rater.engagement.read(scene, self._tracker.tracks, senses.motion, looked=False)
 
     def _predict(self, scene: Scene) -> bool:
         """Move the tracks on and find the attended one. Tell whether there is none to go on."""
@@ -151,31 +156,27 @@ class Pipeline:
                 elif isinstance(item, Follow):
                     if item.id and not self._tracker.get(item.id):
                         raise InputError(f"cannot follow {item.id}: no person or thing has that id")
-                    self._chooser.follow.start(item.id)
+                    self._follow.start(item.id)
                 else:
                     report = self._steerer.report(item, frame.stamp, scene)
                     self._tracker.update(report, scene.view, self._chooser.attended)
             except InputError as error:
                 frame.notes[type(item).__name__.lower()] = str(error)
 
-    def _sense_people(self, scene: Scene, senses: Senses, survey: bool) -> Movement | None:
-        """Find the heads if that is due, and read the cues. A survey begins here, with its flow."""
+    def _survey_people(self, scene: Scene, senses: Senses, looking: bool) -> Movement:
+        """Begin a survey, and return its flow. The network runs if it is `looking`."""
         tracker = self._tracker
-        looking = self._heads.is_due(scene)
-        flow = None
-        if survey or looking:
-            flow = senses.measure_motion(scene)
-            self._steerer.note_flow(flow, scene.settings.bias.timeout)
-            self._find_walkers(scene, flow.seconds)
+        flow = senses.measure_motion(scene)
+        self._steerer.note_flow(flow, scene.settings.bias.timeout)
+        self._find_walkers(scene, flow.seconds)
         if looking:
             heads, senses.learned = self._heads.look(scene, tracker.tracks, senses.motion)
             tracker.update(heads, scene.view)
-        if flow:
-            self._measure_ranges(scene, Source.HEAD)
+        self._measure_ranges(scene, Source.HEAD)
         self._rater.engagement.read(scene, tracker.tracks, senses.motion, looking)
         return flow
 
-    def _sense_things(self, scene: Scene, senses: Senses, flow: Movement) -> None:
+    def _survey_things(self, scene: Scene, senses: Senses, flow: Movement) -> None:
         """End a survey: find the regions, and prepare for the next frames."""
         tracker = self._tracker
         priority = senses.prioritise(scene, self._steerer.weights(scene))

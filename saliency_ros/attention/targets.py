@@ -1,13 +1,13 @@
 """Targets, people and the fixation as users get them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from saliency_ros.attention.choosing.chooser import Decision
 from saliency_ros.attention.choosing.situation import Reason
-from saliency_ros.attention.interest.engagement import Scores
+from saliency_ros.attention.interest.engagement import UNSCORED, Scores
 from saliency_ros.attention.interest.rating import Candidate
 from saliency_ros.attention.sensing.observations import Source
 from saliency_ros.attention.sensing.ranges import ranges_of
@@ -65,7 +65,8 @@ def fixation_of(scene: Scene, candidates: list[Candidate], decision: Decision) -
     choice = decision.choice
     bare = 1.0 if choice.reason in ("request", "follow", "hint") else 0.1
     strength = next((c.strength for c in candidates if c.id == choice.id), bare)
-    fields = _fields(scene, choice.id, choice.ray, choice.track, strength)
+    (pixel,) = scene.view.camera.pixels(choice.ray).tolist()
+    fields = _fields(scene, choice.id, choice.ray, pixel, choice.track, strength)
     return Fixation(**fields, shift=decision.shift, reason=choice.reason)
 
 
@@ -73,11 +74,8 @@ def targets_of(
     scene: Scene, candidates: list[Candidate], fixation: Fixation | None
 ) -> list[Target]:
     """Describe what is in view, and the fixation's target wherever it lies."""
-    targets = [
-        Target(**_fields(scene, c.id, c.track.ray, c.track, c.strength))
-        for c in candidates
-        if c.track.place.in_view
-    ]
+    in_view = [candidate for candidate in candidates if candidate.track.place.in_view]
+    targets = [Target(**_fields_of(scene, c.track, c.strength)) for c in in_view]
     if fixation is None:
         return targets
     attended = Target(**{name: getattr(fixation, name) for name in Target._fields})
@@ -94,10 +92,10 @@ def people_of(
     people = []
     for head in tracks:
         if head.person and (head.confirmed or not head.lost):
-            own = scores.get(head.id, Scores())
+            own = scores.get(head.id, UNSCORED)
             presence = max(1 - head.missed / HEAD_MISSED, 0.0) if head.lost else 1.0
             person = Person(
-                **_fields(scene, head.id, head.ray, head, strengths.get(head.id, 0.0)),
+                **_fields_of(scene, head, strengths.get(head.id, 0.0)),
                 in_view=head.in_sight,
                 facing=own.of("facing"),
                 speaking=own.of("speaking"),
@@ -107,11 +105,20 @@ def people_of(
     return sorted(people, key=lambda person: -person.engagement)
 
 
+def _fields_of(scene: Scene, track: Track, strength: float) -> dict[str, Any]:
+    return _fields(scene, track.id, track.ray, track.place.pixel, track, strength)
+
+
 def _fields(
-    scene: Scene, id_: int, ray: np.ndarray, track: Track | None, strength: float
+    scene: Scene,
+    id_: int,
+    ray: np.ndarray,
+    pixel: Sequence[float],
+    track: Track | None,
+    strength: float,
 ) -> dict[str, Any]:
     camera = scene.view.camera
-    u, v = camera.pixels(ray)[0].tolist()
+    u, v = pixel
     return {
         "u": min(max(u, 0.0), camera.width - 1.0),
         "v": min(max(v, 0.0), camera.height - 1.0),

@@ -1,6 +1,7 @@
 """Pixels to rays in the optical frame (x right, y down, z forward), and back."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -65,6 +66,14 @@ class Camera:
         pixels = np.empty((rays.size // 3, 2))
         project(contiguous(rays, float).reshape(-1, 3), *self._lens, pixels)
         return pixels
+
+    def pixel_in(self, other: "Camera", pixel: Sequence[float]) -> tuple[float, float]:
+        """Return where one of this camera's pixels lies in the same view at another size."""
+        u, v = pixel
+        return (
+            (u + 0.5) * other.width / self.width - 0.5,
+            (v + 0.5) * other.height / self.height - 0.5,
+        )
 
     def resized(self, shape: tuple[int, ...]) -> "Camera":
         """Return the same view at another (height, width)."""

@@ -96,7 +96,7 @@ def _refine(
             miss = abs(miss - slack * along * along)
             weight = scale * scale / (scale * scale + miss)
             misses[i] = np.sqrt(miss)
-            for j in range(size):
+            for j in range(size if near else axes):  # a point at infinity says nothing of travel
                 for k in range(size + 1):
                     total = rows[0, j] * rows[0, k] + rows[1, j] * rows[1, k]
                     total += rows[2, j] * rows[2, k] - slack * rows[3, j] * rows[3, k]

@@ -38,7 +38,7 @@ class Movement:
         """Return how fast the flow turns each of the rays (N, 3), in radians a second."""
         if self.flow is None or not len(rays):
             return np.zeros_like(rays)
-        cells, inside = self.view.locate(rays)
+        _, cells, inside = self.view.locate(rays)
         grid = self.view.grid
         ahead = grid.rays(grid.pixels(rays) - self.flow.reshape(-1, 2)[cells])
         return np.where(np.reshape(inside, (-1, 1)), (ahead - rays) / self.seconds, 0)

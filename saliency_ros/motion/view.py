@@ -1,6 +1,7 @@
 """The small frame on which motion is measured, and the grid of half its size."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,6 +13,15 @@ from saliency_ros.motion.egomotion import Egomotion
 _CELLS = 80  # along the grid's longer side
 _MIN_CELLS = 16  # OpenCV's flow needs a few patches each way
 _LATTICE = 4  # cells between the points at which the camera's own flow is computed
+_RIM = 0.01  # cells; a ray on the very edge stays in view, however it is rounded
+
+
+class Locations(NamedTuple):
+    """Where each of some rays lies."""
+
+    pixels: list[list[float]]  # (u, v) of the input, which mean little far out of view
+    cells: list[int]  # flat indices in the grid, held to its edge
+    in_view: list[bool]
 
 
 def grid_shape(shape: tuple[int, ...]) -> tuple[int, int]:
@@ -73,21 +83,22 @@ class View:
         method = cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST
         return cv2.remap(image, source, None, method, behind.copy(), cv2.BORDER_TRANSPARENT)  # type: ignore[call-overload]
 
-    def locate(self, rays: np.ndarray) -> tuple[list[int], list[bool]]:
-        """Return the flat index of each ray's cell, and whether the ray is in view at all.
-
-        There are only a few rays, for which a loop is faster than NumPy.
-        """
+    def locate(self, rays: np.ndarray) -> Locations:
+        """Find where rays (N, 3) lie. There are only a few, so a loop is faster than NumPy."""
         rows, columns = self.grid.shape
-        cells = []
-        inside = []
-        for (x, y), ahead in zip(self.grid.pixels(rays).tolist(), rays[:, 2].tolist(), strict=True):
-            column = int(min(columns - 1, max(0, x + 0.5)))
-            row = int(min(rows - 1, max(0, y + 0.5)))
-            cells.append(row * columns + column)
+        across = columns / self.camera.width
+        down = rows / self.camera.height
+        found = Locations(self.camera.pixels(rays).tolist(), [], [])
+        for (u, v), ahead in zip(found.pixels, rays[:, 2].tolist(), strict=True):
+            x = (u + 0.5) * across
+            y = (v + 0.5) * down
+            column = int(x) if 0 <= x < columns else columns - 1 if x > 0 else 0
+            row = int(y) if 0 <= y < rows else rows - 1 if y > 0 else 0
+            found.cells.append(row * columns + column)
+            inside = -_RIM < x < columns + _RIM and -_RIM < y < rows + _RIM
             # Far out of view a lens model can fold back into the image.
-            inside.append(abs(x - column) < 0.51 and abs(y - row) < 0.51 and ahead >= self._widest)
-        return cells, inside
+            found.in_view.append(inside and ahead >= self._widest)
+        return found
 
     @cached_property
     def _widest(self) -> float:

@@ -112,7 +112,9 @@ def updated(settings: T, changes: Mapping[str, object]) -> T:
     for name in changes:
         if name not in known:
             raise InputError(unknown(name, known))
-    return _replace(settings, {name: known[name].check(name, changes[name]) for name in changes})
+    values = {name: known[name].check(name, changes[name]) for name in changes}
+    new = {name: value for name, value in values.items() if value != value_of(settings, name)}
+    return _replace(settings, new) if new else settings
 
 
 def _replace(settings: Any, values: Mapping[str, object]) -> Any:

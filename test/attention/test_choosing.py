@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scenes import settings
 
-from saliency_ros.attention.choosing.bearings import bearing, ray_at
 from saliency_ros.attention.choosing.chooser import Chooser
+from saliency_ros.attention.choosing.follow import FollowPolicy
 from saliency_ros.attention.interest.engagement import Scores
 from saliency_ros.attention.interest.rating import Candidate
 from saliency_ros.attention.sensing.observations import Observation, Source
@@ -16,6 +16,7 @@ from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Place, Track
 from saliency_ros.attention.tracking.tracker import Ids
 from saliency_ros.frames.frame import Reach
+from saliency_ros.geometry.bearings import bearing, ray_at
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.motion.movement import Movement
 from saliency_ros.motion.view import View
@@ -49,7 +50,11 @@ def decisions(cast, seconds, rate=30, reach=None, **changes):
     """`cast` is the candidates, or a function from the time to them."""
     ids = Ids()
     ids.last = 1000
-    chooser, chosen, movement = Chooser(ids), settings(**changes), Movement(VIEW, 1 / rate)
+    chooser, chosen, movement = (
+        Chooser(ids, FollowPolicy()),
+        settings(**changes),
+        Movement(VIEW, 1 / rate),
+    )
     for n in range(round(seconds * rate)):
         now = n / rate
         candidates = sorted(cast(now) if callable(cast) else cast, key=lambda c: -c.strength)

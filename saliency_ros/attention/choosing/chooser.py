@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from saliency_ros.attention.choosing.bearings import within
+import numpy as np
+
 from saliency_ros.attention.choosing.follow import FollowPolicy
 from saliency_ros.attention.choosing.glance import GlancePolicy
 from saliency_ros.attention.choosing.hint import HintPolicy
@@ -22,6 +23,7 @@ from saliency_ros.attention.tracking.track import Track
 from saliency_ros.attention.tracking.tracker import Ids
 from saliency_ros.attention.tracking.updating import towards
 from saliency_ros.frames.frame import Reach
+from saliency_ros.geometry.bearings import bearing
 
 _MAX_STEP = math.radians(6)  # by which the fixation moves in one frame without a shift
 _REACH_HOLDS = 0.5  # seconds
@@ -39,12 +41,11 @@ class Decision(NamedTuple):
 class Chooser:
     """Remembers what has attention, and what has had it."""
 
-    def __init__(self, ids: Ids) -> None:
-        self.follow = FollowPolicy()
+    def __init__(self, ids: Ids, follow: FollowPolicy) -> None:
         speaker = SpeakerPolicy()
         self._policies: tuple[Policy, ...] = (
             RequestPolicy(),
-            self.follow,
+            follow,
             HintPolicy(),
             StrongestPolicy(),
             GlancePolicy(speaker),
@@ -76,7 +77,7 @@ class Chooser:
             track
             for track in tracks
             if track.place.in_view
-            or (reach and within(reach, track.ray, scene.roll, slack=(0.4 * width, 0.4 * height)))
+            or (reach and _within(reach, track.ray, scene.roll, slack=(0.4 * width, 0.4 * height)))
         ]
 
     def _present_reach(self, now: float) -> Reach | None:
@@ -132,4 +133,11 @@ def _can_reach(thing: Track, scene: Scene, reach: Reach) -> bool:
     """An axis about which the head cannot turn at all rules nothing out."""
     across = _SLACK if reach.left + reach.right > _SLACK else math.inf
     up = _SLACK if reach.up + reach.down > _SLACK else math.inf
-    return within(reach, thing.ray, scene.roll, slack=(across, up))
+    return _within(reach, thing.ray, scene.roll, slack=(across, up))
+
+
+def _within(reach: Reach, ray: np.ndarray, roll: float, slack: tuple[float, float]) -> bool:
+    """Tell whether the head can turn to a ray, or to within some radians of it across and up."""
+    left, up = bearing(ray, roll)
+    across = -reach.right - slack[0] <= left <= reach.left + slack[0]
+    return across and -reach.down - slack[1] <= up <= reach.up + slack[1]

@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from saliency_ros.attention.choosing.bearings import apart, bearing
 from saliency_ros.attention.choosing.situation import Choice, Situation
 from saliency_ros.attention.interest.rating import Candidate
 from saliency_ros.attention.sensing.observations import Source
 from saliency_ros.attention.tracking.track import Track
+from saliency_ros.geometry.bearings import apart, bearing
 
 _ERROR = math.radians(16)  # by which a hint's bearing may miss the face that it means
 _SEARCHING = 0.9  # seconds for which the place must be in view, for the network to have looked

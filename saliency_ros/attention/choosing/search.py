@@ -3,12 +3,12 @@
 import math
 from collections import Counter, deque
 
-from saliency_ros.attention.choosing.bearings import ray_at
 from saliency_ros.attention.choosing.situation import Choice, Situation
 from saliency_ros.attention.interest.rating import Candidate
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.tracker import Ids
 from saliency_ros.frames.frame import Reach
+from saliency_ros.geometry.bearings import ray_at
 
 _NARROWEST = 0.1  # radians of reach
 _SPACING = 0.8  # of the view's width, between two stops

@@ -19,8 +19,12 @@ from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 
 CUES = (nearness.CUE, facing.CUE, approach.CUE, waving.CUE, speaking.CUE, habituation.CUE)
+_SHARES = {cue.name: cue.weight / sum(each.weight for each in CUES) for cue in CUES}
+_AT_EACH_LOOK = [cue for cue in CUES if not cue.every_frame]
+_ON_EVERY_FRAME = [cue for cue in CUES if cue.every_frame]
 _WATCHED = 4  # people, for the cues that read every frame
 _STALE = 1.0  # seconds
+_NEVER_READ = (-math.inf, Reading())
 _UNREAD: Mapping[str, float] = {}
 
 
@@ -37,6 +41,9 @@ class Scores(NamedTuple):
         return self.named.get(name, 0.0)
 
 
+UNSCORED = Scores()
+
+
 class Engagement:
     """Keeps each person's readings for as long as the track lasts."""
 
@@ -48,22 +55,22 @@ class Engagement:
         """Read the cues for the people in sight. `looked` says that the network has just run."""
         people = [track for track in tracks if track.person]
         self._readings = {head.id: self._readings.get(head.id, {}) for head in people}
-        self.scores = {head.id: self.scores.get(head.id, Scores()) for head in people}
+        self.scores = {head.id: self.scores.get(head.id, UNSCORED) for head in people}
         in_sight = [head for head in people if head.in_sight]
         if looked:
             for head in in_sight:
                 if head.seen == scene.now:
-                    self._read(head, [cue for cue in CUES if not cue.every_frame], scene, motion)
+                    self._read(head, _AT_EACH_LOOK, scene, motion)
         in_sight.sort(key=lambda head: -self.scores[head.id].engagement)
         for head in in_sight[:_WATCHED]:
-            self._read(head, [cue for cue in CUES if cue.every_frame], scene, motion)
+            self._read(head, _ON_EVERY_FRAME, scene, motion)
         for head in people:
             self._drop_stale(head, scene.now)
 
     def _read(self, head: Track, cues: list[Cue], scene: Scene, motion: np.ndarray) -> None:
         readings = self._readings[head.id]
         for cue in cues:
-            time, last = readings.get(cue.name, (-math.inf, Reading()))
+            time, last = readings.get(cue.name, _NEVER_READ)
             readings[cue.name] = (
                 scene.now,
                 cue.read(head, Moment(scene, motion, scene.now - time), last),
@@ -73,15 +80,14 @@ class Engagement:
     def _drop_stale(self, head: Track, now: float) -> None:
         """What is read on every frame does not hold for someone who is no longer watched."""
         readings = self._readings[head.id]
-        for cue in CUES:
-            if cue.every_frame and cue.name in readings and now - readings[cue.name][0] > _STALE:
+        for cue in _ON_EVERY_FRAME:
+            if cue.name in readings and now - readings[cue.name][0] > _STALE:
                 del readings[cue.name]
                 self._add_up(head.id)
 
     def _add_up(self, id_: int) -> None:
         named = {name: reading.score for name, (_, reading) in self._readings[id_].items()}
-        total = sum(cue.weight * named.get(cue.name, 0.0) for cue in CUES)
-        engagement = total / sum(cue.weight for cue in CUES)
+        engagement = sum(_SHARES[name] * score for name, score in named.items())
         if habituation.CUE.name not in named:
             self.scores[id_] = Scores(named, engagement)
             return

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saliency_ros.attention.interest.engagement import Engagement, Scores
+from saliency_ros.attention.interest.engagement import UNSCORED, Engagement, Scores
 from saliency_ros.attention.interest.habituation import BORED
 from saliency_ros.attention.sensing.observations import Source
 from saliency_ros.attention.sensing.priority import Priority
@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
     strength: float  # its priority
     favoured: bool  # a person, or pointed out by another node
     novel: bool  # it has not yet been the same for too long
-    scores: Scores = Scores()
+    scores: Scores = UNSCORED
 
     @property
     def id(self) -> int:
@@ -91,7 +91,7 @@ class Rater:
         claims = {}
         for head in [head for head in people if head.confirmed] or people:
             if steering := self._bias_at(head, bias) * _detected(head):
-                engagement = self.engagement.scores.get(head.id, Scores()).engagement
+                engagement = self.engagement.scores.get(head.id, UNSCORED).engagement
                 claims[head.id] = engagement + _STEERING * math.log2(steering)
         greatest = max(claims.values(), default=0.0)
         return {id_: greatest - claim for id_, claim in claims.items()}
@@ -123,7 +123,7 @@ class Rater:
         self, scene: Scene, track: Track, bias: float, lack: float
     ) -> Candidate | None:
         """Rate a head or a box. `lack` is by how much a person trails the most engaged one."""
-        scores = self.engagement.scores.get(track.id, Scores())
+        scores = self.engagement.scores.get(track.id, UNSCORED)
         people = scene.settings.people.weight
         visible = self._priority is None or self._priority.cues.saliency.salient
         person = track.person and people > 0 and (visible or not track.place.in_view)

@@ -31,7 +31,10 @@ def colours_of(bgr: np.ndarray, box: Box, roll: float) -> np.ndarray:
     matrix = np.array([(cos, sin, box.u), (-sin, cos, box.v)])
     points = cv2.transform(_POINTS, matrix)
     samples = cv2.remap(bgr, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
-    levels = np.sort(samples, axis=1)[:, _RANKS].astype(np.float32)
-    middles = points.mean(1)
-    levels[((middles < 0) | (middles > bgr.shape[1::-1])).any(1)] = np.nan
+    levels = np.sort(samples, axis=1, kind="stable").take(_RANKS, 1).astype(np.float32)
+    height, width = bgr.shape[:2]
+    for band, (top, bottom, _) in enumerate(_BANDS):
+        middle = (top + bottom) / 2
+        if not (0 <= box.u + sin * middle <= width and 0 <= box.v + cos * middle <= height):
+            levels[band] = np.nan
     return levels.ravel()

@@ -53,7 +53,7 @@ class Report(NamedTuple):
 def from_boxes(boxes: np.ndarray, view: View) -> list[Observation]:
     """Take rows of left, top, width, height and score, in the input's pixels."""
     rays = view.camera.rays(boxes[:, :2] + boxes[:, 2:4] / 2 - 0.5)
-    cells, _ = view.locate(rays)
+    cells = view.locate(rays).cells
     observations = []
     for ray, cell, (_, _, width, height, score) in zip(rays, cells, boxes.tolist(), strict=True):
         across, down = view.magnification[cell]

@@ -49,20 +49,22 @@ class Scene(NamedTuple):
     ) -> tuple[slice, slice]:
         """Return the grid's part beside a head, given in its sizes and as the person stands."""
         view = self.view
-        column, row = view.grid.pixels(head.ray)[0].clip(-1e4, 1e4).tolist()
+        column, row = view.camera.pixel_in(view.grid, head.place.pixel)
         size = head.last.size * view.magnification[head.place.cell][0]
         size *= view.grid.width / view.camera.width
         cos = math.cos(self.roll) * size
         sin = math.sin(self.roll) * size
-        corners = [(x, y) for x in (left, right) for y in (top, bottom)]
-        columns = [column + cos * x + sin * y for x, y in corners]
-        rows = [row - sin * x + cos * y for x, y in corners]
-        return _between(rows), _between(columns)
+        x, half_width = (left + right) / 2, (right - left) / 2
+        y, half_height = (top + bottom) / 2, (bottom - top) / 2
+        return (
+            _around(row - sin * x + cos * y, abs(sin) * half_width + abs(cos) * half_height),
+            _around(column + cos * x + sin * y, abs(cos) * half_width + abs(sin) * half_height),
+        )
 
     def body(self, head: Track) -> tuple[slice, slice]:
         """Return the grid's part that a head's person takes up."""
         return self.cells_around(head, left=-1.75, top=-0.9, right=1.75, bottom=7)
 
 
-def _between(places: list[float]) -> slice:
-    return slice(max(round(min(places)), 0), max(round(max(places)) + 1, 0))
+def _around(middle: float, reach: float) -> slice:
+    return slice(max(round(middle - reach), 0), max(round(middle + reach) + 1, 0))

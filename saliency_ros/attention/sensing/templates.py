@@ -82,7 +82,7 @@ def check_thing(scene: Scene, thing: Track, last: Scene, before: Track) -> Check
 def _outline(track: Track, scene: Scene) -> Box:
     """Return the box around a thing in the small frame."""
     small = scene.view.small
-    u, v = small.pixels(track.ray)[0].tolist()
+    u, v = scene.view.camera.pixel_in(small, track.place.pixel)
     width, height = (max(2 * _OUTLINE * e * small.intrinsics[0], 7) for e in track.last.extent)
     return Box(u, v, width, height)
 

@@ -22,19 +22,19 @@ def report_regions(
     """
     view = scene.view
     centres = np.array([region.centre for region in priority.regions]).reshape(-1, 2)
-    strengths = np.array([region.strength for region in priority.regions])
-    x, y = np.rint(centres).T
-    free = np.ones(len(centres), bool)
+    cells = np.rint(centres).tolist()
+    free = [True] * len(cells)
     levels = {}
     for track in tracks:
         if area := _area(scene, track):
             rows, columns = area
-            parts = (rows.start <= y) & (y < rows.stop) & (columns.start <= x) & (x < columns.stop)
-            free &= ~parts
+            strongest = 0.0
+            for number, (x, y) in enumerate(cells):
+                if rows.start <= y < rows.stop and columns.start <= x < columns.stop:
+                    free[number] = False
+                    strongest = max(strongest, priority.regions[number].strength)
             here = priority.grid.item(track.place.cell)
-            levels[track.id] = max(
-                here, track.last.score * strengths[parts].max(initial=0) * track.person
-            )
+            levels[track.id] = max(here, track.last.score * strongest * track.person)
     observations = [
         Observation(
             ray=ray,
@@ -49,9 +49,9 @@ def report_regions(
         for region, ray, own in zip(priority.regions, view.grid.rays(centres), free, strict=True)
         if own
     ]
-    numbers = np.append(np.where(free, free.cumsum() - 1, -1), -1)
+    numbers = np.append(np.where(free, np.cumsum(free, dtype=int) - 1, -1), -1)
     seconds = scene.span.movement.seconds if scene.span else scene.movement.seconds
-    return Report(Source.REGION, observations, seconds, numbers[priority.labels]), levels
+    return Report(Source.REGION, observations, seconds, numbers.take(priority.labels)), levels
 
 
 def _area(scene: Scene, track: Track) -> tuple[slice, slice] | None:

@@ -1,7 +1,7 @@
 """One remembered thing, as a value that never changes."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,8 +47,10 @@ class Place(NamedTuple):
 
     ray: np.ndarray  # a unit vector in the optical frame
     range: float  # metres as last known, or NaN
-    cell: int  # the flat index in the grid, held to its edge
-    in_view: bool
+    # The tracker works these out from the ray:
+    pixel: Sequence[float] = (0.0, 0.0)  # (u, v) of the input
+    cell: int = 0  # the flat index in the grid, held to its edge
+    in_view: bool = True
 
 
 class Track(NamedTuple):
@@ -118,7 +120,7 @@ class Track(NamedTuple):
 
     def box(self, view: View) -> Box:
         """Return its box in the input's pixels."""
-        u, v = view.camera.pixels(self.ray)[0].tolist()
+        u, v = self.place.pixel
         across, down = view.magnification[self.place.cell]
         width = 2 * self.last.extent[0] * across
         height = 2 * self.last.extent[1] * down

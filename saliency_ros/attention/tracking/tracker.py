@@ -9,6 +9,7 @@ from saliency_ros.attention.sensing.observations import Observation, Report, Sou
 from saliency_ros.attention.tracking.association import COASTING, associate, is_recent
 from saliency_ros.attention.tracking.track import AT_REST, SETTLED, Mark, Place, Track
 from saliency_ros.attention.tracking.updating import continued, steered
+from saliency_ros.geometry.bearings import ray_at
 from saliency_ros.motion.movement import Movement
 from saliency_ros.motion.view import View
 from saliency_ros.people.finder import SURE
@@ -75,8 +76,9 @@ class Tracker:
         rays, ranges = movement.carry(rays + velocities * movement.seconds, ranges)
         velocities = velocities @ movement.camera.rotation.T
         places = _places(rays, ranges.tolist(), movement.view)
+        slip = _DRIFT * movement.turn
         for track, place, velocity in zip(tracks, places, velocities, strict=True):
-            drift = min(track.drift + _DRIFT * movement.turn, _MAX_DRIFT)
+            drift = min(track.drift + slip, _MAX_DRIFT)
             self._tracks[track.id] = track._replace(place=place, velocity=velocity, drift=drift)
 
     def update(self, report: Report, view: View, attended: int | None = None) -> None:
@@ -118,9 +120,11 @@ class Tracker:
         following it, and would leave a new or unfound head behind, so that takes its chest's flow.
         """
         tracks = [track for track in self._tracks.values() if self._goes_with_flow(track, movement)]
-        down = np.array((math.sin(roll), math.cos(roll), 0))
+        if not tracks:
+            return
+        down = ray_at(left=0, up=-math.pi / 2, roll=roll)
         drops = [_CHEST * t.last.size if t.source is Source.HEAD else 0 for t in tracks]
-        rays = np.array([track.ray for track in tracks]).reshape(-1, 3) + np.outer(drops, down)
+        rays = np.array([track.ray for track in tracks]) + np.outer(drops, down)
         rays /= np.linalg.norm(rays, axis=1, keepdims=True)
         for track, velocity in zip(tracks, movement.velocities(rays), strict=True):
             # The flow would drag a still thing along with whatever passes it.
@@ -186,7 +190,7 @@ class Tracker:
         return Track(
             id=self._ids.new(),
             source=source,
-            place=Place(seen.ray, seen.range, cell=0, in_view=True),
+            place=Place(seen.ray, seen.range),
             last=seen,
             born=now,
             seen=now,
@@ -239,8 +243,7 @@ class Tracker:
 
 
 def _places(rays: np.ndarray, ranges: list[float], view: View) -> Iterable[Place]:
-    cells, in_view = view.locate(rays)
-    return map(Place, rays, ranges, cells, in_view)
+    return map(Place, rays, ranges, *view.locate(rays))
 
 
 def _past_the_edge(head: Track, view: View) -> Place | None:
@@ -272,5 +275,7 @@ def _unmarked(track: Track, ended: Collection[Source]) -> Track | None:
 
 
 def _unexpired(track: Track, now: float) -> Track | None:
+    if not track.marks:
+        return track
     expired = [source for source, mark in track.marks.items() if mark.until < now]
     return _unmarked(track, expired) if expired else track

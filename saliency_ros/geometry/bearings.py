@@ -1,10 +1,8 @@
-"""Directions as the robot stands, whichever way up its camera is, and what its head can reach."""
+"""Directions as the robot stands, whichever way up its camera is."""
 
 import math
 
 import numpy as np
-
-from saliency_ros.frames.frame import Reach
 
 
 def bearing(ray: np.ndarray, roll: float) -> tuple[float, float]:
@@ -27,10 +25,3 @@ def ray_at(left: float, up: float, roll: float) -> np.ndarray:
 def apart(a: float, b: float) -> float:
     """Return the radians between two bearings, the shorter way round."""
     return abs(math.remainder(a - b, math.tau))
-
-
-def within(reach: Reach, ray: np.ndarray, roll: float, slack: tuple[float, float]) -> bool:
-    """Tell whether the head can turn to a ray, or to within some radians of it across and up."""
-    left, up = bearing(ray, roll)
-    across = -reach.right - slack[0] <= left <= reach.left + slack[0]
-    return across and -reach.down - slack[1] <= up <= reach.up + slack[1]
