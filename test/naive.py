@@ -12,6 +12,16 @@ def blurred(bgr):
     return cv2.GaussianBlur(bgr, (3, 3), 0, borderType=cv2.BORDER_REPLICATE)
 
 
+def reduced_frame(bgr, height, width):
+    """The rounded mean of 4×4 pixels that are spread evenly over each cell."""
+    out = np.zeros((height, width, 3))
+    for y, x, i, j in np.ndindex(height, width, 4, 4):
+        row = (8 * y + 2 * i + 1) * bgr.shape[0] // (8 * height)
+        column = (8 * x + 2 * j + 1) * bgr.shape[1] // (8 * width)
+        out[y, x] += bgr[row, column] / 16
+    return np.floor(out + 0.5)
+
+
 def rcs_at(bgr, rows, columns):
     """S(q) = Σp |I(p) - I(q)| / ‖p - q‖ over every pixel p, with the norm over the channels."""
     planes, sums = lab(blurred(bgr)), []

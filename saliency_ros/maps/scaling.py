@@ -1,13 +1,11 @@
 """From a method's own units to [0, 1], without blowing a blank wall's noise up to 1."""
 
-from functools import lru_cache
-
 import numpy as np
 from numpy import float32 as f32
-from numpy import uint64 as u64
 
 from saliency_ros.base.bands import in_bands
 from saliency_ros.base.jit import kernel
+from saliency_ros.base.resize import taps
 
 _CELLS = 80  # along the longer side of the coarse lattice
 
@@ -58,13 +56,8 @@ def coarse(contrast: np.ndarray) -> np.ndarray:
     height, width = contrast.shape
     step = max(1, max(height, width) // _CELLS)
     cells = np.empty((max(1, height // step), max(1, width // step)), f32)
-    _average_taps(contrast, _taps(height, len(cells)), _taps(width, cells.shape[1]), cells)
+    _average_taps(contrast, taps(height, len(cells), 2), taps(width, cells.shape[1], 2), cells)
     return cells
-
-
-@lru_cache(maxsize=16)
-def _taps(pixels: int, cells: int) -> np.ndarray:
-    return ((2 * np.arange(2 * cells) + 1) * pixels // (4 * cells)).astype(u64).reshape(-1, 2)
 
 
 @kernel

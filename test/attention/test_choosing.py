@@ -50,11 +50,9 @@ def decisions(cast, seconds, rate=30, reach=None, **changes):
     """`cast` is the candidates, or a function from the time to them."""
     ids = Ids()
     ids.last = 1000
-    chooser, chosen, movement = (
-        Chooser(ids, FollowPolicy()),
-        settings(**changes),
-        Movement(VIEW, 1 / rate),
-    )
+    chooser = Chooser(ids, FollowPolicy())
+    chosen = settings(**changes)
+    movement = Movement(VIEW, 1 / rate)
     for n in range(round(seconds * rate)):
         now = n / rate
         candidates = sorted(cast(now) if callable(cast) else cast, key=lambda c: -c.strength)

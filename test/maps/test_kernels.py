@@ -7,6 +7,7 @@ import pytest
 from scenes import BLUE, clutter, discs
 
 from saliency_ros.attention.sensing import regions
+from saliency_ros.base.resize import resized
 from saliency_ros.maps import gradient_histograms, rcs_sampled, scaling, superpixels
 from saliency_ros.maps.barrier import barrier_distance
 from saliency_ros.maps.blur import blur_row
@@ -59,6 +60,14 @@ def test_grid_finds_a_plain_colour_and_weighs_it_fully_at_the_centre():
     levels, weights, cell = surround_grid(bgr)
     assert np.abs(levels / UNIT - to_lab(bgr)[:, 0, :1]).max() <= 0.5
     assert weights[100 // cell, 100 // cell].sum(1) / WEIGHT_UNIT == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("size", [(12, 16), (9, 23), (1, 1), (60, 5)])
+def test_a_reduced_frame_is_the_mean_of_sixteen_pixels(size):
+    bgr = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
+    for frame in (bgr, bgr[::-1, 1:]):
+        np.testing.assert_array_equal(resized(frame, size), naive.reduced_frame(frame, *size))
+    assert bgr.flags.writeable
 
 
 def test_rcs_on_real_photos(data):
