@@ -20,7 +20,7 @@ from saliency_ros.nodes.ros.steering_input import SteeringInput
 from saliency_ros.recordings.bag_camera import BagCamera
 
 _MADE_UP = 0.1  # seconds
-_DISCOVERY = 2.0  # seconds in which the node finds its subscribers; see ros/dds.py
+_DISCOVERY = 3.5  # seconds to find the subscribers, which announce themselves every 3
 _LAST_DELIVERY = Duration(seconds=4)  # that a subscriber may take; above DDS's heartbeat period
 
 

@@ -156,14 +156,25 @@ def test_every_lap_is_the_same_also_through_stalls_and_a_pause(root, bag, expect
     assert fixations[: 3 * FRAMES] == 3 * expected
 
 
-def test_a_waiting_subscriber_hears_even_the_shortest_bag(root, tmp_path):
+@pytest.mark.parametrize("frames", [1, 3])
+def test_a_waiting_subscriber_hears_even_the_shortest_bag(root, tmp_path, frames):
     from recording_files import clip, write_bag
 
     fixations = heard(root)
-    bag = write_bag(tmp_path / "bag", clip(3))
+    bag = write_bag(tmp_path / "bag", clip(frames))
     with launched(tmp_path, "replay.launch.py", f"bag:={bag}") as (process, _):
         assert until_ended(root, process) == 0
-    assert len(fixations) == 3
+    assert len(fixations) == frames
+
+
+def test_a_bag_of_one_frame_loops(root, tmp_path):
+    from recording_files import clip, write_bag
+
+    fixations = heard(root)
+    bag = write_bag(tmp_path / "bag", clip(1))
+    with launched(tmp_path, "replay.launch.py", f"bag:={bag}", "loop:=true"):
+        root.until(lambda: len(fixations) >= 5, 60)
+    assert fixations[:5] == 5 * fixations[:1]
 
 
 def test_each_of_two_cameras_is_exact(root, saliency, tmp_path):

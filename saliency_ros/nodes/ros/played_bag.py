@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
+from builtin_interfaces.msg import Time
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import deserialize_message
@@ -26,6 +27,7 @@ T = TypeVar("T")
 _PATIENCE = 60  # seconds for which the player may be silent
 _KEPT = QoSProfile(depth=200, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _LONGEST_OPENING = 2**26  # bytes
+_FAR_FUTURE = Time(sec=2**31 - 1)
 _USUAL_STEP = 10**9 // 30  # nanoseconds
 _LONGEST_STEP = 5 * 10**9
 _NANOSECONDS_A_BYTE = 1  # so that time passes, and memory is freed, while the camera is silent
@@ -99,9 +101,8 @@ class PlayedBag:
 
     def _from_the_start(self) -> Iterator[Record]:
         if self._opening is None:
-            _call(self._seek, Seek.Request())
             # The newest players offer their services a moment before they can play.
-            self._opening = _wait_for(self._next_burst, "its first message")
+            self._opening = _wait_for(self._first_burst, "its first message")
         yield from list(self._opening)
         while burst := self._next_burst():
             if self._opening is not None:
@@ -109,6 +110,14 @@ class PlayedBag:
                 if sum(len(record.data) for record in self._opening) > _LONGEST_OPENING:
                     self._opening = None
             yield from burst
+
+    def _first_burst(self) -> list[Record]:
+        _call(self._seek, Seek.Request())
+        if not (burst := self._next_burst()):
+            # MCAP's reader skips what it has just read at the time that is sought, which is all of
+            # a bag without duration. It forgets that when another time is sought.
+            _call(self._seek, Seek.Request(time=_FAR_FUTURE))
+        return burst
 
     def _next_burst(self) -> list[Record]:
         asked = time.time_ns()
