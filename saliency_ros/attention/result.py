@@ -83,7 +83,7 @@ class Result:
         """The chosen method's map at the working size."""
         if self._survey.whole_map and self._survey.time == self.time:
             return self.priority.cues.saliency.values
-        return compute_map(self.source, self.settings).values
+        return compute_map(self.source, self.settings, self._scene.roll).values
 
     @cached_property
     def map(self) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 
 FROM_OPTICAL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])  # to x ahead, y left and z up
 _STEEP = math.cos(math.radians(75))  # a camera that looks further up or down has no upright
+_CLOCKWISE = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
 def yaw_pitch(rays: np.ndarray) -> tuple[Any, Any]:
@@ -30,6 +31,12 @@ def roll_of(pose: np.ndarray) -> float | None:
     """
     right, down = pose[2, :2]
     return math.atan2(-right, -down) if math.hypot(right, down) > _STEEP else None
+
+
+def quarter_turned(image: np.ndarray, roll: float) -> np.ndarray:
+    """Undo the quarter turn that is nearest to a camera's roll, which loses no pixel."""
+    turns = round(roll / (math.pi / 2)) % 4
+    return cv2.rotate(image, _CLOCKWISE[turns]) if turns else image
 
 
 def quaternion(rotation: np.ndarray) -> list[float]:

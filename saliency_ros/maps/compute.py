@@ -8,6 +8,7 @@ import numpy as np
 
 from saliency_ros.base.resize import reduced, resized
 from saliency_ros.frames.frame import Frame
+from saliency_ros.geometry.rotations import quarter_turned
 from saliency_ros.maps.exposure import brightened, noise_contrast
 from saliency_ros.maps.rcs import rcs
 from saliency_ros.maps.scaling import coarse, normalise, visibility
@@ -28,12 +29,16 @@ class Map(NamedTuple):
     salient: bool = True  # whether anything reaches `fixation.min_contrast`
 
 
-def compute_map(bgr: np.ndarray, settings: Settings) -> Map:
-    """Run the chosen method on 8-bit BGR, reduced to `max_side`."""
+def compute_map(bgr: np.ndarray, settings: Settings, roll: float | None = None) -> Map:
+    """Run the chosen method on 8-bit BGR, reduced to `max_side`. `roll` overrides `camera.roll`."""
     given = reduced(bgr, settings.max_side)
-    bgr, method = brightened(given), METHODS[settings.method]
+    bgr = brightened(given)
+    method = METHODS[settings.method]
     function = getattr(_module(f"saliency_ros.maps.{method.module}"), settings.method)
-    values = function(bgr, *(getattr(settings, name) for name in method.settings))
+    arguments = [getattr(settings, name) for name in method.settings]
+    roll = settings.camera.roll if roll is None else roll
+    turn = roll if method.upright else 0.0
+    values = quarter_turned(function(quarter_turned(bgr, turn), *arguments), -turn)
     cells = coarse(values)
     contrast = cells if method.lab_units else coarse(rcs(reduced(bgr, _CONTRAST_SIDE)))
     minimum = settings.fixation.min_contrast

@@ -41,7 +41,7 @@ def visibility(contrast: np.ndarray, minimum: float) -> float:
     """
     peak = float(contrast.max())
     seen = min(peak, 1.25 * (peak - sampled_median(contrast)))
-    return 1.0 if seen >= minimum else max(2 * seen / minimum - 1, 0) ** 2
+    return 1.0 if seen >= minimum else max(2 * seen / minimum - 1, 0.0) ** 2
 
 
 @kernel

@@ -11,6 +11,7 @@ class Method(NamedTuple):
     live: bool = True  # fast enough for a camera
     # Its values are contrasts, which tell a blank view by themselves, and are alike at any size.
     lab_units: bool = False
+    upright: bool = False  # it knows which way is up, so a rolled camera's frames are turned for it
 
 
 METHODS = {
@@ -18,7 +19,7 @@ METHODS = {
     "rcs_sampled": Method("rcs_sampled", ("rcs_sampled",), live=False),
     "lgoh": Method("lgoh", ("lgoh",)),
     "figure_ground": Method("figure_ground"),
-    "learned_gaze": Method("learned", ("learned", "threads")),
-    "learned_objects": Method("learned", ("learned", "threads")),
+    "learned_gaze": Method("learned", ("learned", "threads"), upright=True),
+    "learned_objects": Method("learned", ("learned", "threads"), upright=True),
 }
 LIVE_METHODS = tuple(name for name, method in METHODS.items() if method.live)

@@ -1,19 +1,18 @@
 """One run of the network, on the whole frame or on a part of it, turned upright."""
 
-import math
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from saliency_ros.base.resize import resized
+from saliency_ros.geometry.rotations import quarter_turned
 from saliency_ros.maps import network
 from saliency_ros.maps.heads import find_heads
 from saliency_ros.parameters.settings import Settings
 
 _WIPED = 1.15  # of a head's size, which takes in the foot of its hill
 _NO_HEAD = -20.0  # a logit
-_CLOCKWISE = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
 class Window(NamedTuple):
@@ -34,17 +33,11 @@ def whole(shape: tuple[int, ...]) -> Window:
 def look_through(
     window: Window, bgr: np.ndarray, roll: float, settings: Settings
 ) -> network.Logits:
-    """Return the network's answer in the frame's own orientation.
-
-    The image is turned by the nearest quarter turn, which loses no pixel.
-    """
+    """Return the network's answer in the frame's own orientation."""
     part = bgr[window.top : window.top + window.height, window.left : window.left + window.width]
-    image = resized(part, window.seen_at)
-    turns = round(roll / (math.pi / 2)) % 4
-    if turns:
-        image = cv2.rotate(image, _CLOCKWISE[turns])
+    image = quarter_turned(resized(part, window.seen_at), roll)
     logits = network.run(image, settings.learned.model, settings.threads)
-    return network.Logits(*(np.ascontiguousarray(np.rot90(grid, turns)) for grid in logits))
+    return network.Logits(*(quarter_turned(grid, -roll) for grid in logits))
 
 
 def heads_in(window: Window, logits: network.Logits, least: float, known: np.ndarray) -> np.ndarray:

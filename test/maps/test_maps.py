@@ -1,3 +1,4 @@
+import math
 import subprocess
 import sys
 
@@ -43,6 +44,16 @@ def test_any_size_and_layout_works_without_compiling(method):
         assert 0 <= values.min() <= values.max() <= 1
         play([image] * 2, method=method)
     assert compiled_kernels() == before
+
+
+@pytest.mark.parametrize("method", ["learned_gaze", "learned_objects"])
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_rolled_camera_gets_the_upright_map(method, turns):
+    upright, roll = clutter(), {"camera.roll": math.remainder(turns * math.pi / 2, math.tau)}
+    rolled = np.rot90(upright, turns)
+    expected = np.rot90(saliency_map(upright, method), turns)
+    assert saliency_map(rolled, method, **roll) == pytest.approx(expected, abs=0.05)
+    assert play([rolled], method=method, **roll)[0].map == pytest.approx(expected, abs=0.05)
 
 
 def test_every_kind_of_array_gives_the_same_map():

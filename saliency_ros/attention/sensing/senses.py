@@ -135,7 +135,7 @@ class Senses:
         image = scene.bgr if whole else painted_over(self._borders, scene.small)
         colours = resized(scene.sight.bgr, scene.view.grid.shape)
         cues = Cues(
-            saliency=compute_map(image, settings),
+            saliency=compute_map(image, settings, scene.roll),
             bgr=colours,
             motion=self.motion,
             learned=self.learned,
