@@ -1,8 +1,8 @@
 """How much a mouth moves, from two pictures of one head.
 
-The movement of the head as a whole is fitted to its upper part and taken out. Lips and a jaw
-then leave a vertical flow in the lower part. That flow counts only as far as it exceeds the
-change that is left anywhere in the patch, by noise, blur, a turn, or the room passing behind.
+The movement of the head as a whole is fitted to its upper part and taken out, and so is that of
+the room behind it. Lips and a jaw then leave a vertical flow in the lower part. That flow counts
+only as far as it exceeds the change that is left anywhere in the patch, by noise, blur or a turn.
 """
 
 import math
@@ -36,6 +36,7 @@ class Patch(NamedTuple):
 
     grey: np.ndarray
     side: float  # in the frame's pixels
+    matrix: np.ndarray  # 2×3, from twice its own pixels to those
 
 
 def crop(
@@ -61,32 +62,41 @@ def crop(
         ]
     )
     fine = sampled(bgr, matrix, 2 * _SIDE)
-    return Patch(cv2.pyrDown(cv2.cvtColor(fine, cv2.COLOR_BGR2GRAY)), side)
+    return Patch(cv2.pyrDown(cv2.cvtColor(fine, cv2.COLOR_BGR2GRAY)), side, matrix)
 
 
-def mouth_movement(before: Patch, after: Patch, seconds: float) -> float:
-    """Return a value in [0, 1] for two patches of one head, taken `seconds` apart."""
+def mouth_movement(
+    before: Patch, after: Patch, seconds: float, room_shift: Sequence[float] = (0.0, 0.0)
+) -> float:
+    """Return a value in [0, 1] for two patches of one head, taken `seconds` apart.
+
+    `room_shift` is the pixels by which the camera's turn has moved the room in the frame.
+    """
     if before.side != after.side or after.side < _MARGIN * _SMALLEST or seconds > _LONGEST:
         return 0.0
-    first, second = _aligned(before.grey, after.grey)
+    first, second, head_shift = _aligned(before.grey, after.grey)
     both = first + second
     across = cv2.Sobel(both, -1, 1, 0, ksize=1, scale=0.25)
     down = cv2.Sobel(both, -1, 0, 1, ksize=1, scale=0.25)
     change = _without_the_head(second - first, across, down)
+    passing = before.matrix[:, 2] + room_shift - after.matrix[:, 2]
+    x, y = (cv2.solve(2 * after.matrix[:, :2], passing)[1].ravel() - head_shift).tolist()
+    change = _without_the_room(change, cv2.addWeighted(across, -x, down, -y, 0))
     contrast = cv2.mean(cv2.magnitude(across, down))[0] + _FAINT
     anywhere = cv2.norm(change[2:-2, 2:-2], cv2.NORM_L1) / (_SIDE - 4) ** 2 / contrast
     excess = _vertical_flow(change[_LOWER], across[_LOWER], down[_LOWER]) / (anywhere + _STILL)
     return min(max((excess - 1) / 2, 0.0), 1.0)
 
 
-def _aligned(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Shift each patch half of the way to the other, so that both are blurred alike."""
+def _aligned(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Move each patch half of the way to the other, which blurs both alike, and add the shift."""
     found, _, _ = cv2.calcOpticalFlowPyrLK(before, after, _EYES, None, winSize=(23, 17), maxLevel=1)  # type: ignore[call-overload]
     x, y = ((found - _EYES)[0] / 2).clip(-_SIDE / 4, _SIDE / 4).tolist()
     size = (_SIDE, _SIDE)
     return (
         cv2.getRectSubPix(before, size, (_CENTRE - x, _CENTRE - y), patchType=cv2.CV_32F),
         cv2.getRectSubPix(after, size, (_CENTRE + x, _CENTRE + y), patchType=cv2.CV_32F),
+        np.array((2 * x, 2 * y)),
     )
 
 
@@ -106,6 +116,12 @@ def _without_the_head(change: np.ndarray, across: np.ndarray, down: np.ndarray) 
     upper = causes[:, _UPPER[0], _UPPER[1]].reshape(len(causes), -1)
     _, amounts = cv2.solve(upper @ upper.T + _DAMPING, upper @ change[_UPPER].reshape(-1, 1))
     return change - (amounts.T @ causes.reshape(len(causes), -1)).reshape(change.shape)
+
+
+def _without_the_room(change: np.ndarray, if_room: np.ndarray) -> np.ndarray:
+    """Subtract the change that each place would show if it were the room, as far as that fits."""
+    fit = cv2.blur(if_room * change, (3, 3)) / (cv2.blur(if_room * if_room, (3, 3)) + 1)
+    return change - np.minimum(np.maximum(fit, 0), 1) * if_room
 
 
 def _vertical_flow(change: np.ndarray, across: np.ndarray, down: np.ndarray) -> float:

@@ -6,12 +6,16 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from scenes import clutter
+from scenes import clutter, stream
 
+from saliency_ros.attention.choosing.speaker import SPEAKING
 from saliency_ros.evaluation.casting import Cast
 from saliency_ros.evaluation.scenes.catalogue import SCENES
 from saliency_ros.evaluation.visit import Moment, Stage, longest_wait, share
+from saliency_ros.geometry.camera import Camera
 from saliency_ros.parameters.settings import Settings
+from saliency_ros.simulation.figures import Actor
+from saliency_ros.simulation.lobby import Lobby
 
 ONE = (1, 1)
 NEVER = (0, 0)
@@ -65,6 +69,19 @@ def test_scene(data, name, turn):
     figures = SCENES[name](Stage(room, Cast(data / "figures"), Settings()))
     missed = [key for key, (low, high) in BOUNDS[name].items() if not low <= figures[key] <= high]
     assert not missed, f"{room.name}: {figures}"
+
+
+def test_nobody_who_only_sways_is_taken_to_speak(data):
+    figures = iter(Cast(data / "figures").figures("front", 28, seed=0))
+    camera = Camera.from_fov(640, 480, 1.05)
+    for room in sorted((data / "rooms").iterdir()):
+        panorama = cv2.imread(str(room))
+        for way in range(4):
+            actor = Actor.standing("a", next(figures), 90 * way + 10, (1.2, 1.8)[way % 2])
+            lobby = Lobby(panorama, [actor], camera, seed=way)
+            results = stream([lobby.shot(n / 30, way * np.pi / 2).bgr for n in range(120)])
+            speaking = [person.speaking for result in results for person in result.people]
+            assert max(speaking, default=0) < SPEAKING, (room.name, way)
 
 
 def test_shares_and_waits_are_counted_to_both_ends():

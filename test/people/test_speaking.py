@@ -45,6 +45,23 @@ def test_a_mouth_that_opens_counts_and_a_head_that_moves_does_not(shake):
     assert measured(opened(3), shake) > 0.4
 
 
+def test_the_room_is_taken_out_alike_when_the_camera_turns():
+    y, x = np.indices(FACE.shape[:2])
+    head = ((x - 125) / 48) ** 2 + ((y - 95) / 85) ** 2 < 1
+    wall = (128 + 100 * np.sin((x + y) / 5) * (y > 130)).astype(np.uint8)[..., None]
+
+    def picture(sway, turn):
+        shown = np.where(np.roll(head, sway, 1)[..., None], np.roll(FACE, sway, 1), wall)
+        return np.roll(shown, turn, 1)
+
+    first = crop(picture(0, 0), BOX)
+    still = crop(picture(2, 0), np.add(BOX, (1, 0, 0, 0)), before=first)
+    turned = crop(picture(2, 3), np.add(BOX, (4, 0, 0, 0)), before=first)
+    expected = pytest.approx(mouth_movement(first, still, STEP), abs=0.001)
+    assert mouth_movement(first, turned, STEP, room_shift=(3, 0)) == expected
+    assert mouth_movement(first, turned, STEP) != expected
+
+
 def test_a_camera_on_its_side_gives_the_same_patch():
     on_its_side = np.rot90(FACE).copy()  # the top of the head lies to the left
     left, top, width, height = BOX

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading, smoothed
 from saliency_ros.attention.interest.nearness import distance
 from saliency_ros.attention.tracking.track import Track
@@ -19,7 +21,8 @@ _TURNED_AWAY = 0.1  # facing
 class _Memo(NamedTuple):
     measured: float  # when the last measurement ended
     patch: Patch | None = None  # with which the next has begun,
-    taken: float = 0.0  # and when
+    taken: float = 0.0  # when,
+    orientation: np.ndarray = np.eye(3)  # and where the camera pointed then
 
 
 def _read(head: Track, moment: Moment, last: Reading) -> Reading:
@@ -38,11 +41,13 @@ def _read(head: Track, moment: Moment, last: Reading) -> Reading:
         return Reading(smoothed(last.score, 0, waited, _SMOOTHING), _Memo(measured=now))
     patch = crop(scene.bgr, head.box(scene.view).rectangle, scene.roll, memo.patch)
     if memo.patch is None or patch.side != memo.patch.side:
-        return Reading(last.score, memo._replace(patch=patch, taken=now))
-    movement = mouth_movement(memo.patch, patch, now - memo.taken) / _SPEECH
+        return Reading(last.score, _Memo(memo.measured, patch, now, scene.orientation))
+    behind = scene.view.camera.pixels(memo.orientation @ scene.orientation.T @ head.ray)[0]
+    room_shift = (head.place.pixel - behind).tolist()
+    movement = mouth_movement(memo.patch, patch, now - memo.taken, room_shift) / _SPEECH
     score = min(smoothed(last.score, movement, min(waited, 2 * _EVERY), _SMOOTHING), 1.0)
     # From a slow camera, the picture that ends one measurement begins the next.
-    return Reading(score, _Memo(now, patch if 2 * step > _EVERY else None, now))
+    return Reading(score, _Memo(now, patch if 2 * step > _EVERY else None, now, scene.orientation))
 
 
 CUE = Cue("speaking", weight=0.1, read=_read, every_frame=True)
