@@ -12,8 +12,8 @@ from saliency_ros.attention.interest.rating import Candidate
 from saliency_ros.attention.sensing.observations import Source
 from saliency_ros.attention.sensing.ranges import ranges_of
 from saliency_ros.attention.sensing.scene import Scene
+from saliency_ros.attention.tracking.forgetting import HEAD_MISSED
 from saliency_ros.attention.tracking.track import Track
-from saliency_ros.attention.tracking.tracker import HEAD_MISSED
 
 _RANGE_HOLDS = 0.3  # seconds for which a range bridges a hole in depth
 

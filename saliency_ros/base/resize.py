@@ -45,7 +45,7 @@ def _reduced_frame(bgr: np.ndarray, height: int, width: int) -> np.ndarray:
 def taps(pixels: int, cells: int, count: int) -> np.ndarray:
     """Divide a row of pixels into cells, and return `count` evenly spread indices for each."""
     places = (2 * np.arange(count * cells) + 1) * pixels // (2 * count * cells)
-    return places.astype(u64).reshape(cells, count)
+    return places.astype(np.uint32).reshape(cells, count)
 
 
 @kernel
@@ -70,6 +70,14 @@ def reduced(image: np.ndarray, max_side: int) -> np.ndarray:
     """Reduce an image whose longer side is over `max_side`; 0 never reduces."""
     if 0 < max_side < max(image.shape[:2]):
         return resized(image, fitted(image.shape, max_side))
+    return image
+
+
+def picked(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Resize by picking pixels, as depth needs: blending would invent depths at every edge."""
+    for axis in (0, 1):
+        if image.shape[axis] != shape[axis]:
+            image = image.take(taps(image.shape[axis], shape[axis], 1)[:, 0], axis)
     return image
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from saliency_ros.base.errors import InputError
-from saliency_ros.base.resize import fitted
+from saliency_ros.base.resize import fitted, picked
 from saliency_ros.frames.frame import Frame
 
 NEAREST = 0.05  # metres; no depth camera reads less
@@ -24,12 +24,8 @@ def small_shape(shape: tuple[int, ...]) -> tuple[int, int]:
 
 
 def sampled(depth: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """Reduce to at most this shape. Blending would invent depths at every edge."""
-    for axis in (0, 1):
-        step = depth.shape[axis] / shape[axis]
-        if step > 1:
-            depth = depth.take(((np.arange(shape[axis]) + 0.5) * step).astype(int), axis)
-    return depth
+    """Reduce to at most this shape."""
+    return picked(depth, tuple(map(min, depth.shape, shape)))
 
 
 def in_metres(depth: np.ndarray, scale: float) -> np.ndarray:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from saliency_ros.base.jit import kernel
+from saliency_ros.base.resize import picked
 
 _NEAREST, _FARTHEST = 0.05, 1e4  # metres; no depth camera reads less or more
 _INSIDE = 0.8  # of an object's radius; readings further out may be the wall's
@@ -11,10 +12,8 @@ _FRONT = 0.35  # share of the readings around a point that must be nearer, to co
 
 
 def inverse_depth(depth: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Sample uint16 millimetres or float metres. Blending would invent depths at every edge."""
-    for axis in (0, 1):
-        step = depth.shape[axis] / shape[axis]
-        depth = depth.take(np.arange(step / 2, depth.shape[axis], step).astype(int), axis)
+    """Take uint16 millimetres or float metres of any size."""
+    depth = picked(depth, shape)
     unit = 1000 if depth.dtype == np.uint16 else 1
     values = np.zeros(depth.shape, np.float32)
     read = (depth >= _NEAREST * unit) & (depth <= _FARTHEST * unit)

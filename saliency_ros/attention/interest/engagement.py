@@ -19,9 +19,6 @@ from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 
 CUES = (nearness.CUE, facing.CUE, approach.CUE, waving.CUE, speaking.CUE, habituation.CUE)
-_SHARES = {cue.name: cue.weight / sum(each.weight for each in CUES) for cue in CUES}
-_AT_EACH_LOOK = [cue for cue in CUES if not cue.every_frame]
-_ON_EVERY_FRAME = [cue for cue in CUES if cue.every_frame]
 _WATCHED = 4  # people, for the cues that read every frame
 _STALE = 1.0  # seconds
 _NEVER_READ = (-math.inf, Reading())
@@ -60,10 +57,10 @@ class Engagement:
         if looked:
             for head in in_sight:
                 if head.seen == scene.now:
-                    self._read(head, _AT_EACH_LOOK, scene, motion)
+                    self._read(head, [cue for cue in CUES if not cue.every_frame], scene, motion)
         in_sight.sort(key=lambda head: -self.scores[head.id].engagement)
         for head in in_sight[:_WATCHED]:
-            self._read(head, _ON_EVERY_FRAME, scene, motion)
+            self._read(head, [cue for cue in CUES if cue.every_frame], scene, motion)
         for head in people:
             self._drop_stale(head, scene.now)
 
@@ -80,14 +77,15 @@ class Engagement:
     def _drop_stale(self, head: Track, now: float) -> None:
         """What is read on every frame does not hold for someone who is no longer watched."""
         readings = self._readings[head.id]
-        for cue in _ON_EVERY_FRAME:
-            if cue.name in readings and now - readings[cue.name][0] > _STALE:
+        for cue in CUES:
+            if cue.every_frame and cue.name in readings and now - readings[cue.name][0] > _STALE:
                 del readings[cue.name]
                 self._add_up(head.id)
 
     def _add_up(self, id_: int) -> None:
         named = {name: reading.score for name, (_, reading) in self._readings[id_].items()}
-        engagement = sum(_SHARES[name] * score for name, score in named.items())
+        total = sum(cue.weight * named.get(cue.name, 0.0) for cue in CUES)
+        engagement = total / sum(cue.weight for cue in CUES)
         if habituation.CUE.name not in named:
             self.scores[id_] = Scores(named, engagement)
             return

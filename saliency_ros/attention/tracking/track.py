@@ -11,6 +11,8 @@ from saliency_ros.motion.view import View
 
 SETTLED = 0.3  # seconds for which a thing must have been seen, to be more than a flicker
 CALM = 1.5  # seconds at rest, after which moving again is news
+DRIFT = 0.12  # of the camera's turn, which its estimate may be off by
+STROLLING = 0.5  # its own sizes a second, from which a thing moves by itself
 _GRACE = 0.45  # seconds for which the network may miss a head that still counts as in sight
 _STANDING = 0.7  # its own sizes a second
 AT_REST = np.zeros(3)

@@ -7,27 +7,20 @@ import numpy as np
 
 from saliency_ros.attention.sensing.observations import Observation, Report, Source
 from saliency_ros.attention.tracking.association import COASTING, associate, is_recent
-from saliency_ros.attention.tracking.track import AT_REST, SETTLED, Mark, Place, Track
+from saliency_ros.attention.tracking.forgetting import HEAD_MISSED, remembered
+from saliency_ros.attention.tracking.track import AT_REST, DRIFT, STROLLING, Mark, Place, Track
 from saliency_ros.attention.tracking.updating import continued, steered
 from saliency_ros.geometry.bearings import ray_at
 from saliency_ros.motion.movement import Movement
 from saliency_ros.motion.view import View
 from saliency_ros.people.finder import SURE
 
-_MAX_TRACKS = 512
-_DRIFT = 0.12  # of the camera's turn, which its estimate may be off by
 _MAX_DRIFT = 0.2  # radians
 _BELIEF = 4.0  # seconds for which doubtful heads keep up one that was believed
 _MATCHED = 0.6  # of another thing's strength
-_WALKED_OFF = 1.3  # seconds; within `COASTING`, while the velocity is still known
-_SLIGHT_TURN = math.radians(4)
 _FLOW_SPAN = 0.09  # seconds; in a longer time a walker outruns the flow
 _PANNING = (math.radians(3), math.radians(50))  # a second; in a faster turn, flow is blur
 _CHEST = 1.5  # head sizes below the head
-_STROLLING, _WALKING = 0.5, 1.5  # head sizes a second
-# Seconds for which a thing is kept while it is looked for in vain, and while it is out of view.
-_THING_MISSED, _THING_AWAY = 1.0, 12.0
-HEAD_MISSED, _HEAD_AWAY = 3.0, 40.0
 _DIRECTIONS = (Source.REQUEST, Source.HINT)  # places that are asked for, which are not things
 _MARKED = (Source.DETECTION, Source.BIAS)
 
@@ -76,7 +69,7 @@ class Tracker:
         rays, ranges = movement.carry(rays + velocities * movement.seconds, ranges)
         velocities = velocities @ movement.camera.rotation.T
         places = _places(rays, ranges.tolist(), movement.view)
-        slip = _DRIFT * movement.turn
+        slip = DRIFT * movement.turn
         for track, place, velocity in zip(tracks, places, velocities, strict=True):
             drift = min(track.drift + slip, _MAX_DRIFT)
             self._tracks[track.id] = track._replace(place=place, velocity=velocity, drift=drift)
@@ -104,7 +97,7 @@ class Tracker:
         self._store(changed.values(), view)
         for track in tracks:
             if track.id in passing:
-                moved = self._now if track.pace > _STROLLING else track.moved
+                moved = self._now if track.pace > STROLLING else track.moved
                 self._tracks[track.id] = track._replace(seen=self._now, moved=moved)
             elif track.id not in changed:
                 self._miss(track, report, view)
@@ -150,26 +143,8 @@ class Tracker:
 
     def forget(self, recall: float) -> None:
         """Drop what has gone. A thing out of view is kept for `recall` seconds at the least."""
-        kept = [track for track in self._tracks.values() if self._stays(track, recall)]
-        if len(kept) > _MAX_TRACKS:
-            kept.sort(key=lambda track: (track.source > Source.HEAD, -track.seen))
-        self._tracks = {track.id: track for track in kept[:_MAX_TRACKS]}
-
-    def _stays(self, track: Track, recall: float) -> bool:
-        unseen = self._now - track.seen
-        if track.marks:
-            return True
-        if track.source is not Source.HEAD:
-            if not track.confirmed and track.lost:
-                return track.missed <= SETTLED
-            return track.missed <= _THING_MISSED and unseen <= max(_THING_AWAY, recall)
-        # Whoever walks out of the view is not where they left it, and the next one there is new.
-        camera_stayed = track.drift < _DRIFT * _SLIGHT_TURN
-        by_itself = track.pace > (_STROLLING if camera_stayed else _WALKING)
-        walked_off = not track.place.in_view and by_itself and unseen >= _WALKED_OFF
-        if not track.confirmed:  # too little is known to tell it from the next one there
-            return unseen <= _THING_MISSED or (track.in_sight and not track.missed)
-        return track.missed <= HEAD_MISSED and unseen <= _HEAD_AWAY and not walked_off
+        kept = remembered(self._tracks.values(), self._now, recall)
+        self._tracks = {track.id: track for track in kept}
 
     def _is_credible(
         self, head: Observation, track: Track | None, tracks: list[Track], inside: np.ndarray
