@@ -8,6 +8,7 @@ from saliency_ros.motion.levelling import level_rows
 _CELLS = 80  # at most one corner is taken from each, so that no one object outvotes the scene
 _MIN_CORNER = 2e-5  # cornerMinEigenVal of a slope of half a grey level a pixel; above sensor noise
 _GONE = 12  # mean difference in levels, from which a patch has not been found again
+_WINDOW = (16, 8)  # pixels; OpenCV takes eight of a row at a time, so width is cheap
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
 
 
@@ -49,7 +50,7 @@ def follow_corners(
         after,
         points,
         guesses.astype(np.float32),
-        winSize=(8, 8),
+        winSize=_WINDOW,
         maxLevel=3,
         criteria=_STOP,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
