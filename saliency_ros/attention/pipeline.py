@@ -140,7 +140,7 @@ class Pipeline:
             return attended is None
         ray, gone = None, False
         if track.source is Source.HEAD:
-            ray = find_head(scene, track)
+            ray = find_head(scene, track, self._tracker.tracks)
         elif track.source is Source.REGION and scene.steady:
             ray, gone = check_thing(scene, track, last, before)
         if ray is not None:
@@ -194,7 +194,7 @@ class Pipeline:
             return
         for head in self._tracker.tracks:
             if head.source is Source.HEAD and head.in_sight and head.id != self._chooser.attended:
-                ray = None if head.standing else find_head(scene, head)
+                ray = None if head.standing else find_head(scene, head, self._tracker.tracks)
                 if ray is not None:
                     self._tracker.pin(head.id, ray, seconds, scene.view)
 

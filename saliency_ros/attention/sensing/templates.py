@@ -1,12 +1,14 @@
 """Finding a target again by its pixels, on every frame and more finely than any source does."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from saliency_ros.attention.sensing.scene import Scene
+from saliency_ros.attention.tracking.occlusion import is_covered
 from saliency_ros.attention.tracking.track import Box, Track
 from saliency_ros.base.resize import sampled
 from saliency_ros.geometry.camera import Camera
@@ -57,9 +59,10 @@ def match(bgr: np.ndarray, camera: Camera, template: np.ndarray, box: Box) -> Ma
     return Match(camera.rays(np.array((u, v)))[0], likeness.item(row, column))
 
 
-def find_head(scene: Scene, head: Track) -> np.ndarray | None:
+def find_head(scene: Scene, head: Track, tracks: Iterable[Track]) -> np.ndarray | None:
     """Return the ray on which a head looks as the network last saw it, if there is one nearby."""
-    if head.last.template is None or head.missed:  # it would slide onto whatever hides it
+    # The template of a hidden head would slide onto whatever hides it.
+    if head.last.template is None or head.missed or is_covered(head, tracks):
         return None
     found = match(scene.bgr, scene.view.camera, head.last.template, head.box(scene.view))
     return found.ray if found.likeness >= _ALIKE else None

@@ -8,6 +8,7 @@ import numpy as np
 from saliency_ros.attention.sensing.observations import Observation, Report, Source
 from saliency_ros.attention.tracking.association import COASTING, associate, is_recent
 from saliency_ros.attention.tracking.forgetting import HEAD_MISSED, remembered
+from saliency_ros.attention.tracking.occlusion import is_covered
 from saliency_ros.attention.tracking.track import AT_REST, DRIFT, STROLLING, Mark, Place, Track
 from saliency_ros.attention.tracking.updating import continued, steered
 from saliency_ros.geometry.bearings import ray_at
@@ -132,7 +133,8 @@ class Tracker:
         if movement.seconds > _FLOW_SPAN or not panning:
             return False
         unguided = track.born == self._now or track.found < self._now
-        return unguided and track.in_sight and not track.missed and not track.standing
+        visible = track.in_sight and not track.missed and not is_covered(track, self.tracks)
+        return unguided and visible and not track.standing
 
     def set_ranges(self, ranges: Mapping[int, float]) -> None:
         """Take the metres that depth shows, by id."""
