@@ -66,6 +66,7 @@ class Track(NamedTuple):
     seen: float
     sure: float  # when it was last seen beyond doubt
     velocity: np.ndarray = AT_REST  # of its ray, beyond the camera's own movement
+    course: np.ndarray = AT_REST  # that velocity when it was last seen beyond doubt
     missed: float = 0.0  # seconds for which it was looked for in vain, since it was seen
     drift: float = 0.0  # by which the camera's turning since then may have misplaced it
     found: float = -math.inf  # when a head was last found, also by its template

@@ -10,7 +10,7 @@ from saliency_ros.attention.tracking.association import COASTING, associate, is_
 from saliency_ros.attention.tracking.forgetting import HEAD_MISSED, remembered
 from saliency_ros.attention.tracking.occlusion import is_covered
 from saliency_ros.attention.tracking.track import AT_REST, DRIFT, STROLLING, Mark, Place, Track
-from saliency_ros.attention.tracking.updating import continued, steered
+from saliency_ros.attention.tracking.updating import continued, missed, steered
 from saliency_ros.geometry.bearings import ray_at
 from saliency_ros.motion.movement import Movement
 from saliency_ros.motion.view import View
@@ -185,8 +185,8 @@ class Tracker:
         if report.source is Source.HEAD and (outside := _past_the_edge(track, view)):
             self._tracks[track.id] = track._replace(place=outside)
         elif report.source in (Source.HEAD, Source.REGION):
-            missed = track.missed + report.seconds * track.place.in_view
-            self._tracks[track.id] = track._replace(missed=missed)
+            if track.place.in_view:
+                self._tracks[track.id] = missed(track, report.seconds)
         elif report.source is not Source.HINT and report.source in track.marks:
             # Another node's message replaces its last. Hints are many, and each has its own time.
             if kept := _unmarked(track, [report.source]):

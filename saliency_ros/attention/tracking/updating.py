@@ -57,8 +57,18 @@ def _as_head(track: Track, seen: Observation, seconds: float, now: float) -> Tra
         facing=_mix(last.facing, seen.facing, share),
         solid=_mix(last.solid, seen.solid, share),
     )
-    sure = now if seen.score >= SURE else track.sure
-    return steered(track, seen.ray, seconds, now)._replace(last=smoothed, sure=sure)
+    track = steered(track, seen.ray, seconds, now)._replace(last=smoothed)
+    return track._replace(sure=now, course=track.velocity) if seen.score >= SURE else track
+
+
+def missed(track: Track, seconds: float) -> Track:
+    """Return a track that has been looked for in vain for some more seconds.
+
+    The last steps of a head that vanishes were bent by whatever hides it, so they are taken back.
+    """
+    if track.source is Source.HEAD and track.confirmed and not track.missed:
+        track = track._replace(velocity=track.course)
+    return track._replace(missed=track.missed + seconds)
 
 
 def _as_region(track: Track, seen: Observation, seconds: float, now: float) -> Track:
