@@ -27,7 +27,7 @@ from saliency_ros.geometry.bearings import bearing
 
 _MAX_STEP = math.radians(6)  # by which the fixation moves in one frame without a shift
 _REACH_HOLDS = 0.5  # seconds
-_SLACK = math.radians(4)  # a thing that lies this far past a limit is still looked at
+_SLACK = math.radians(2.5)  # a thing that lies this far past a limit is still looked at
 _WHOLE = 0.75  # of its dwell, for which a thing must be held to count as visited
 
 

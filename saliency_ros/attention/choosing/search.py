@@ -12,7 +12,7 @@ from saliency_ros.geometry.bearings import ray_at
 
 _NARROWEST = 0.1  # radians of reach
 _SPACING = 0.8  # of the view's width, between two stops
-_INSET = 0.3  # of the view's width, from the last stop to the limit
+_INSET = 0.2  # of the view's width, from the last stop to the limit
 _RAISED = 0.2  # of the view's height; every other look at a stop is this much higher
 _SWEEP = math.radians(150)  # that the head may turn in one `search.period`
 _HEAD_START = 0.4  # of that, which it may turn at once

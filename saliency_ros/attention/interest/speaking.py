@@ -6,6 +6,7 @@ import numpy as np
 
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading, smoothed
 from saliency_ros.attention.interest.nearness import distance
+from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 from saliency_ros.people.speaking import Patch, crop, mouth_movement
 
@@ -15,6 +16,7 @@ _EVERY = 0.09  # seconds between two measurements, each on a pair of frames
 _APART = 0.028  # seconds between those frames, at the least
 _FARTHEST = 4.0  # metres; further off, a step or a nod passes for speech
 _WALKING = 1.2  # head sizes a second
+_FACE = 0.45  # of a head's box, from its middle
 _TURNED_AWAY = 0.1  # facing
 
 
@@ -36,8 +38,7 @@ def _read(head: Track, moment: Moment, last: Reading) -> Reading:
     due = now - memo.taken >= _APART if memo.patch else waited + max(step, _APART) >= _EVERY
     if not due:
         return last
-    visible = distance(head, now) <= _FARTHEST and not head.last.facing < _TURNED_AWAY
-    if not visible or head.pace > _WALKING:
+    if not _shows_its_mouth(head, scene) or head.pace > _WALKING:
         return Reading(smoothed(last.score, 0, waited, _SMOOTHING), _Memo(measured=now))
     patch = crop(scene.bgr, head.box(scene.view).rectangle, scene.roll, memo.patch)
     if memo.patch is None or patch.side != memo.patch.side:
@@ -48,6 +49,16 @@ def _read(head: Track, moment: Moment, last: Reading) -> Reading:
     score = min(smoothed(last.score, movement, min(waited, 2 * _EVERY), _SMOOTHING), 1.0)
     # From a slow camera, the picture that ends one measurement begins the next.
     return Reading(score, _Memo(now, patch if 2 * step > _EVERY else None, now, scene.orientation))
+
+
+def _shows_its_mouth(head: Track, scene: Scene) -> bool:
+    """A face that the frame's edge cuts changes its outline whenever it moves."""
+    box = head.box(scene.view)
+    height, width = scene.view.camera.shape
+    across = min(box.u, width - box.u) / box.width
+    down = min(box.v, height - box.v) / box.height
+    near = distance(head, scene.now) <= _FARTHEST
+    return near and min(across, down) >= _FACE and not head.last.facing < _TURNED_AWAY
 
 
 CUE = Cue("speaking", weight=0.1, read=_read, every_frame=True)
