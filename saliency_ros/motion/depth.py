@@ -35,11 +35,6 @@ def object_depths(inverse: np.ndarray, pixels: np.ndarray, radii: np.ndarray) ->
     return found
 
 
-def warm_up_ranges() -> None:
-    """Compile or load the kernel that reads depths."""
-    object_depths(np.zeros((1, 1), np.float32), np.zeros((1, 2)), np.ones(1))
-
-
 @kernel
 def _object_depths(
     inverse: np.ndarray, pixels: np.ndarray, radii: np.ndarray, found: np.ndarray, seen: np.ndarray

@@ -19,7 +19,6 @@ from saliency_ros.frames.depth import warm_up_depth
 from saliency_ros.frames.frame import Frame, Steering
 from saliency_ros.geometry.reprojection import warm_up_reprojection
 from saliency_ros.maps import network
-from saliency_ros.motion.depth import warm_up_ranges
 from saliency_ros.nodes import READY
 from saliency_ros.nodes.ros.diagnostics import Diagnostics, Trouble
 from saliency_ros.nodes.ros.health import Health
@@ -57,18 +56,14 @@ class Attending:
         """The parameters of this moment."""
         return self._settings.value
 
-    def warm_up(self, expects_depth: Callable[[], object]) -> str:
-        """Get the kernels and the network ready. Return why that has failed, if it has.
-
-        Depth comes last, since by then its publisher has had time to be discovered.
-        """
+    def warm_up(self, with_depth: bool) -> str:
+        """Get the kernels and the network ready. Return why that has failed, if it has."""
         try:
             with warming_up():
                 warm_up(self.settings)
-                if expects_depth():
+                if with_depth:
                     warm_up_depth()
                     warm_up_reprojection()
-                    warm_up_ranges()
         except InputError as error:
             return str(error)
         except Exception:

@@ -72,7 +72,7 @@ class ReplayNode(Node):
     def _run(self) -> None:
         set_time_slice(USUAL_SLICE)
         discovered = time.monotonic() + _DISCOVERY
-        self.cannot_start = self._attending.warm_up(lambda: self._plan.wanted.depth)
+        self.cannot_start = self._attending.warm_up(with_depth=bool(self._plan.wanted.depth))
         if self.cannot_start:
             return
         # A subscriber that has not yet been found would miss the first results.

@@ -72,7 +72,8 @@ class SaliencyNode(Node):
         attending = self._attending
         settings = attending.settings
         if arrival is None:
-            self.cannot_start = attending.warm_up(self._expects_depth)
+            inputs = self._inputs
+            self.cannot_start = attending.warm_up(with_depth=bool(inputs and inputs.depth.expected))
         elif not settings.enabled:
             attending.health.count("dropped")
         else:
@@ -80,10 +81,6 @@ class SaliencyNode(Node):
             with attending.refusing_bad_frames(camera.images.topic):
                 frame = camera.inbox.frame(arrival.message, camera.rectified, settings)
                 attending.answer(frame, settings, camera.inbox.steering(frame), arrival.time)
-
-    def _expects_depth(self) -> bool:
-        inputs = self._inputs
-        return inputs is not None and inputs.depth.expected
 
     def _report_inputs(self) -> Report:
         if not self._inputs:

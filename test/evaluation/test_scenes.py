@@ -57,12 +57,13 @@ BOUNDS = {
     "no_reach": {"fixations out of view": NEVER},
     "low_rates": {"on nobody, 5 Hz": (0, 0.05), "ids, 5 Hz": (2, 4)},
 }
-# Each scene is played in one room, which its name draws. All seven take a quarter of an hour.
+# Most scenes are played in one room, which its name draws. All seven take a quarter of an hour.
 ROOMS = 7 if os.environ.get("SALIENCY_ROOMS") == "all" else 1
+IN_EVERY_ROOM = ("crossing", "occlusion")  # these are short, and depend most on who plays
+CASES = [(name, turn) for name in BOUNDS for turn in range(7 if name in IN_EVERY_ROOM else ROOMS)]
 
 
-@pytest.mark.parametrize("turn", range(ROOMS))
-@pytest.mark.parametrize("name", BOUNDS)
+@pytest.mark.parametrize(("name", "turn"), CASES)
 def test_scene(data, name, turn):
     rooms = sorted((data / "rooms").iterdir())
     room = rooms[(zlib.crc32(name.encode()) + turn) % len(rooms)]
