@@ -22,9 +22,9 @@
     attention.inhibition: 3.0
     # Weight of motion against the map's 1; 0 turns it off (0 to 10)
     motion.weight: 2.0
-    # Weight of its gaze map against the map's 1 (0 to 10)
+    # Weight of the network's maps against the method's 1 (0 to 10)
     learned.weight: 2.0
-    # Hz at which it runs as a cue (0.01 to 1000)
+    # Hz at which the network runs (0.01 to 1000)
     learned.rate: 5.0
     # Path of another ONNX model with the same inputs and outputs (any name)
     learned.model: ''
@@ -56,7 +56,7 @@
     detections.classes: ''
     # Also run LGOH beside the main method (true, false)
     lgoh.enabled: false
-    # Hz at which it runs beside the main method (0.01 to 100)
+    # Hz at which LGOH runs beside the main method (0.01 to 100)
     lgoh.rate: 2.0
     # N: rings around each pixel (1 to 6)
     lgoh.rings: 3

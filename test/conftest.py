@@ -41,9 +41,10 @@ def pytest_terminal_summary(terminalreporter):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if any(Path(item.fspath).match(pattern) for pattern in LIVE):
+        fixtures = getattr(item, "fixturenames", ())
+        if "probe" in fixtures or any(Path(item.fspath).match(pattern) for pattern in LIVE):
             item.add_marker(pytest.mark.live)
-        if "data" in getattr(item, "fixturenames", ()):
+        if "data" in fixtures:
             item.add_marker(pytest.mark.slow)
 
 

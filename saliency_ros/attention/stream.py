@@ -29,7 +29,7 @@ from saliency_ros.maps import network
 from saliency_ros.parameters.definitions import updated
 from saliency_ros.parameters.settings import Settings
 
-_COPIED = 2  # times `max_side`
+_LARGEST_COPY = 2  # times `max_side`; reducing a larger image is cheaper than copying it
 
 
 class Attention:
@@ -91,9 +91,8 @@ class Attention:
         result = self._pipeline.step(frame, self._settings, steering)
         self._pipeline.idle()  # the caller may reuse the image
         # The map is made when it is asked for, and by then the caller may have reused the image.
-        # Only for a large image is reducing it now cheaper than a copy.
         max_side = self._settings.max_side
-        large = max(frame.bgr.shape) > _COPIED * max_side
+        large = max(frame.bgr.shape) > _LARGEST_COPY * max_side
         kept = reduced(frame.bgr, max_side) if large else frame.bgr
         return replace(result, source=kept.copy() if np.may_share_memory(kept, image) else kept)
 

@@ -18,14 +18,15 @@ RATE = 30  # Hz
 _FRAMES = 100
 
 
-def footage(path: Path | None) -> Frames:
+def footage(path: Path | None, topic: str | None = None) -> Frames:
     """Return 640×480 frames that can loop."""
     if path:
         # The nodes' tests import this module in workspaces that lack the readers' libraries.
+        from saliency_ros.recordings.bag_topics import Wanted
         from saliency_ros.recordings.sources import open_source
 
         with ExitStack() as stack:
-            items = itertools.islice(open_source(path, stack).items, _FRAMES)
+            items = itertools.islice(open_source(path, stack, Wanted(topic)).items, _FRAMES)
             frames = [resized(item.load().bgr, VGA) for item in items]
     else:
         head, frames = Head(drawn_scene()), []

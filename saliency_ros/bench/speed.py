@@ -3,9 +3,11 @@
 import itertools
 import multiprocessing
 import statistics
+import sys
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -91,7 +93,10 @@ def step_times(frames: Frames) -> Rows:
     """Time default steps. Each figure is a mean, so that the network's runs count."""
     rows = []
     cases = [(frames, {"a step": None, "a step with depth": _FLOOR})]
-    cases.append((ten_people(), {"a step with ten people": None}))
+    if find_spec("skimage"):
+        cases.append((ten_people(), {"a step with ten people": None}))
+    else:
+        print("The ten people are left out: they need scikit-image", file=sys.stderr)
     for footage, depths in cases:
         steps = {name: _Steps(footage, depth) for name, depth in depths.items()}
         jobs: dict[str, Callable[[], object]] = {**steps}

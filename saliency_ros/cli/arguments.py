@@ -102,12 +102,13 @@ def argument_parser() -> argparse.ArgumentParser:
 
     add = command("bench", "time the methods beside OpenCV's, and the node beside an echo")
     add("--only", action="append", choices=BENCHMARKS, help="default: all")
-    add("--input", type=Path, help="a folder or video of real frames (default: a drawn scene)")
+    add("--input", type=Path, help="a folder, video or bag (default: a drawn scene)")
+    add("--topic", help="the image topic of a bag that has several")
     add(
         "--seconds",
         type=_within(float, 1, 600),
         default=15.0,
-        help="of frames in each case (default: 15)",
+        help="for each case of `live` and `start`, and four times that for `run` (default: 15)",
     )
     add("--accuracy", type=Path, metavar="DATASET", help="also plot max F against time")
     add("--held-out", action="store_true", help="on the photos that the network never saw")
@@ -122,5 +123,6 @@ def argument_parser() -> argparse.ArgumentParser:
         default=20.0,
         help="for `steady`, and a quarter for `people` (default: 20)",
     )
-    add("--input", type=Path, help="a folder or video of real frames (default: a drawn scene)")
+    add("--input", type=Path, help="a folder, video or bag (default: a drawn scene)")
+    add("--topic", help="the image topic of a bag that has several")
     return parser

@@ -27,7 +27,7 @@ _RUN_LONGER = 4  # `saliency run` gets through a recording several times faster 
 def main(args: argparse.Namespace) -> int:
     """Print a table for each benchmark. Nothing else should be running."""
     chosen = args.only or ([] if args.accuracy else BENCHMARKS)
-    frames = footage(args.input)
+    frames = footage(args.input, args.topic)
     if not contenders.peers():
         warn(contenders.NO_PEERS)
     if args.accuracy:

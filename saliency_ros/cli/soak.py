@@ -15,7 +15,8 @@ from saliency_ros.nodes.ros.confinement import confine
 def main(args: argparse.Namespace) -> int:
     """Print each finding as it comes; the exit code is 1 if any has failed."""
     confine()
-    frames, failed = footage(args.input), False
+    frames = footage(args.input, args.topic)
+    failed = False
     for name in args.only or FAULTS:
         for finding in _run(name, frames, args.minutes):
             verdict = "ok  " if finding.passed else "FAIL"

@@ -8,7 +8,7 @@ import numpy as np
 from saliency_ros.base.errors import InputError
 from saliency_ros.frames.calibrations import Calibrations
 from saliency_ros.frames.depth_pairing import PairedDepth
-from saliency_ros.frames.depth_values import in_metres, sampled, small_shape
+from saliency_ros.frames.depth_values import in_metres, small_shape, thinned
 from saliency_ros.frames.frame import Frame
 from saliency_ros.geometry.camera import Camera, from_info, same_proportions
 from saliency_ros.geometry.optical_frames import OpticalFrames
@@ -47,7 +47,7 @@ class DepthAlignment:
         else:
             reprojection = _reprojection(source, target, pose)
         if reprojection is None:
-            return in_metres(sampled(depth.values, small_shape(frame.bgr.shape)), scale)
+            return in_metres(thinned(depth.values, frame), scale)
         if not reprojection.overlaps:
             raise InputError(f"{_difference(depth, frame)}, and they see nothing in common")
         return reprojection.redrawn(in_metres(reprojection.readings(depth.values), scale))

@@ -23,9 +23,9 @@ def small_shape(shape: tuple[int, ...]) -> tuple[int, int]:
     return 2 * rows, 2 * columns
 
 
-def sampled(depth: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """Reduce to at most this shape."""
-    return picked(depth, tuple(map(min, depth.shape, shape)))
+def thinned(depth: np.ndarray, frame: Frame) -> np.ndarray:
+    """Leave out the readings beyond those that are kept for this frame."""
+    return picked(depth, tuple(map(min, depth.shape, small_shape(frame.bgr.shape))))
 
 
 def in_metres(depth: np.ndarray, scale: float) -> np.ndarray:
@@ -62,7 +62,7 @@ def settle_depth(frame: Frame, scale: float) -> None:
     """Bring a frame's aligned depth to metres, or take it away and say why in the frame's notes."""
     if frame.depth is not None:
         try:
-            frame.depth = in_metres(sampled(frame.depth, small_shape(frame.bgr.shape)), scale)
+            frame.depth = in_metres(thinned(frame.depth, frame), scale)
         except InputError as error:
             go_without_depth(frame, error)
 

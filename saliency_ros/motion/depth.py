@@ -5,8 +5,8 @@ import numpy as np
 
 from saliency_ros.base.jit import kernel
 from saliency_ros.base.resize import picked
+from saliency_ros.frames.depth_values import FARTHEST, NEAREST
 
-_NEAREST, _FARTHEST = 0.05, 1e4  # metres; no depth camera reads less or more
 _INSIDE = 0.8  # of an object's radius; readings further out may be the wall's
 _FRONT = 0.35  # share of the readings around a point that must be nearer, to count as the object
 
@@ -16,7 +16,7 @@ def inverse_depth(depth: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     depth = picked(depth, shape)
     unit = 1000 if depth.dtype == np.uint16 else 1
     values = np.zeros(depth.shape, np.float32)
-    read = (depth >= _NEAREST * unit) & (depth <= _FARTHEST * unit)
+    read = (depth >= NEAREST * unit) & (depth <= FARTHEST * unit)
     return np.divide(np.float32(unit), depth, out=values, where=read)
 
 

@@ -13,7 +13,6 @@ from saliency_ros.motion.egomotion import Egomotion
 _CELLS = 80  # along the grid's longer side
 _MIN_CELLS = 16  # OpenCV's flow needs a few patches each way
 _LATTICE = 4  # cells between the points at which the camera's own flow is computed
-_RIM = 0.01  # cells; a ray on the very edge stays in view, however it is rounded
 
 
 class Locations(NamedTuple):
@@ -86,16 +85,13 @@ class View:
     def locate(self, rays: np.ndarray) -> Locations:
         """Find where rays (N, 3) lie. There are only a few, so a loop is faster than NumPy."""
         rows, columns = self.grid.shape
-        across = columns / self.camera.width
-        down = rows / self.camera.height
         found = Locations(self.camera.pixels(rays).tolist(), [], [])
-        for (u, v), ahead in zip(found.pixels, rays[:, 2].tolist(), strict=True):
-            x = (u + 0.5) * across
-            y = (v + 0.5) * down
-            column = int(x) if 0 <= x < columns else columns - 1 if x > 0 else 0
-            row = int(y) if 0 <= y < rows else rows - 1 if y > 0 else 0
+        for pixel, ahead in zip(found.pixels, rays[:, 2].tolist(), strict=True):
+            x, y = self.camera.pixel_in(self.grid, pixel)
+            column = _nearest_index(x, columns)
+            row = _nearest_index(y, rows)
             found.cells.append(row * columns + column)
-            inside = -_RIM < x < columns + _RIM and -_RIM < y < rows + _RIM
+            inside = abs(x - column) < 0.51 and abs(y - row) < 0.51
             # Far out of view a lens model can fold back into the image.
             found.in_view.append(inside and ahead >= self._widest)
         return found
@@ -104,6 +100,12 @@ class View:
     def _widest(self) -> float:
         corners = np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * self.grid.shape[::-1] - 0.5
         return float(self.grid.rays(corners)[:, 2].min()) - 0.01
+
+
+def _nearest_index(place: float, count: int) -> int:
+    if 0 < place < count - 1:
+        return int(place + 0.5)
+    return count - 1 if place > 0 else 0
 
 
 def _coordinates(height: int, width: int) -> np.ndarray:

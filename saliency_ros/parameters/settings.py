@@ -26,7 +26,7 @@ class LgohSettings:
     """LGOH saliency, as the main method or beside it."""
 
     enabled: bool = parameter(False, "Also run LGOH beside the main method")
-    rate: float = parameter(2.0, "Hz at which it runs beside the main method", (0.01, 100))
+    rate: float = parameter(2.0, "Hz at which LGOH runs beside the main method", (0.01, 100))
     rings: int = parameter(3, "N: rings around each pixel", (1, 6))
     points: int = parameter(8, "M: histograms on each ring", (2, 16))
     bins: int = parameter(8, "K: orientations in each histogram", (2, 16))
@@ -93,8 +93,8 @@ class MotionSettings:
 class LearnedSettings:
     """The network, as a cue beside the main method."""
 
-    weight: float = parameter(2.0, "Weight of its gaze map against the map's 1", (0, 10))
-    rate: float = parameter(5.0, "Hz at which it runs as a cue", (0.01, 1000))
+    weight: float = parameter(2.0, "Weight of the network's maps against the method's 1", (0, 10))
+    rate: float = parameter(5.0, "Hz at which the network runs", (0.01, 1000))
     model: str = parameter("", "Path of another ONNX model with the same inputs and outputs")
 
 

@@ -89,7 +89,7 @@ def mouth_movement(
 
 
 def _aligned(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Move each patch half of the way to the other, which blurs both alike, and add the shift."""
+    """Return both patches moved to the middle, which blurs them alike, and the head's shift."""
     found, _, _ = cv2.calcOpticalFlowPyrLK(before, after, _EYES, None, winSize=(23, 17), maxLevel=1)  # type: ignore[call-overload]
     x, y = ((found - _EYES)[0] / 2).clip(-_SIDE / 4, _SIDE / 4).tolist()
     size = (_SIDE, _SIDE)

@@ -31,6 +31,27 @@ def test_two_who_cross_keep_their_ids(monkeypatch, rate, shirt):
     assert first == last
 
 
+def test_a_covered_head_does_not_go_along_with_the_one_before_it(monkeypatch):
+    def script(now):
+        front = Puppet(60 + 60 * now, size=33, shirt=RED)
+        return [Puppet(160, score=0.9 * (abs(front.u - 160) > 20)), front]
+
+    def steer(now, results):
+        return {"follow": person_at(results[0], Puppet(160)).id} if results else {}
+
+    results = perform(monkeypatch, script, 3, 30, steer, learned__rate=2)
+    assert all(near(result.fixation, (160, 70), 3) for result in results[25:])
+
+
+def test_someone_who_stopped_while_in_doubt_does_not_walk_on_when_missed(monkeypatch):
+    def script(now):
+        score = 0.9 if now < 1.5 else LIKELY if now < 3.5 else 0
+        return [Puppet(40 + 70 * min(now, 1.5), score=score)]
+
+    results = perform(monkeypatch, script, 4, 30)
+    assert all(near(result.fixation, (145, 70), 10) for result in results[100:])
+
+
 def test_someone_else_in_the_same_place_gets_a_new_id(monkeypatch):
     def script(now):
         return [Puppet(160, shirt=BLUE if now < 1 else RED, score=0.9 * (not 1 <= now < 2))]

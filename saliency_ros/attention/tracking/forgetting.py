@@ -9,6 +9,7 @@ from saliency_ros.attention.tracking.track import DRIFT, SETTLED, STROLLING, Tra
 # Seconds for which a track is kept while it is looked for in vain, and while it is out of view.
 HEAD_MISSED = 3.0
 _HEAD_AWAY = 40.0
+_TENTATIVE = 1.0  # for a head that is not yet confirmed
 _THING_MISSED = 1.0
 _THING_AWAY = 12.0
 _WALKED_OFF = 1.3  # seconds; within `COASTING`, while the velocity is still known
@@ -35,7 +36,7 @@ def _stays(track: Track, unseen: float, recall: float) -> bool:
 
 def _head_stays(head: Track, unseen: float) -> bool:
     if not head.confirmed:  # Too little is known to tell it from the next one there.
-        return unseen <= _THING_MISSED or (head.in_sight and not head.missed)
+        return unseen <= _TENTATIVE or (head.in_sight and not head.missed)
     # Whoever walks out of the view is not where they left it, and the next one there is new.
     camera_stayed = head.drift < DRIFT * _SLIGHT_TURN
     by_itself = head.pace > (STROLLING if camera_stayed else _WALKING)

@@ -50,7 +50,7 @@ class Place(NamedTuple):
     ray: np.ndarray  # a unit vector in the optical frame
     range: float  # metres as last known, or NaN
     # The tracker works these out from the ray:
-    pixel: Sequence[float] = (0.0, 0.0)  # (u, v) of the input
+    pixel: Sequence[float] = (math.nan, math.nan)  # (u, v) of the input
     cell: int = 0  # the flat index in the grid, held to its edge
     in_view: bool = True
 

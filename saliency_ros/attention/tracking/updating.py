@@ -11,6 +11,7 @@ from saliency_ros.people.finder import SURE
 _STEERING = 0.2  # seconds in which a head's velocity follows its steps
 _SMOOTHING = 0.4  # seconds in which a head's size, colours and facing follow the network's
 _RECOLOURING = 0.25  # the most that one sight changes colours, which may be those of a passer-by
+_VANISHING = 0.6  # seconds in which a head passes behind something
 _EASING = 0.25  # seconds in which the point on a still thing follows its region's centre
 _HURRY = 4.0  # it follows twice as fast once it trails by its radius divided by this
 
@@ -66,7 +67,8 @@ def missed(track: Track, seconds: float) -> Track:
 
     The last steps of a head that vanishes were bent by whatever hides it, so they are taken back.
     """
-    if track.source is Source.HEAD and track.confirmed and not track.missed:
+    sudden = not track.missed and track.seen - track.sure <= _VANISHING
+    if track.source is Source.HEAD and track.confirmed and sudden:
         track = track._replace(velocity=track.course)
     return track._replace(missed=track.missed + seconds)
 
