@@ -41,11 +41,13 @@ def surround_grid(bgr: np.ndarray) -> Grid:
     samples, levels = np.empty(colours.shape, np.int16), np.empty((3, LEVELS), np.int16)
     convert_run(colours, np.empty(colours.shape, f32), samples)
     _place_levels(samples, np.zeros((3, _BINS), f32), levels)
-    counts = np.zeros((3, LEVELS, patches), f32)
-    _share_out(samples.reshape(3, -1, patches), levels, counts)
-    # Taken row by row of the nodes, the products are too small for BLAS to start threads.
-    weights = nearness @ counts.reshape(-1, patches).T
-    return Grid(levels, weights.astype(np.int16).reshape(down, across, 3, LEVELS), cell)
+    weights, counts = (
+        np.empty((down, across, 3, LEVELS), np.int16),
+        np.zeros((3, LEVELS, patches), f32),
+    )
+    counts[:, 0] = _SIDE**2
+    _weigh(samples.reshape(3, -1, patches), levels, nearness, counts, weights)
+    return Grid(levels, weights, cell)
 
 
 @lru_cache(maxsize=8)
@@ -69,7 +71,7 @@ def _layout(height: int, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray
         return 1 / np.hypot(np.abs(places[..., None] - centres.ravel()), softening)
 
     total = nearness(np.array(height / 2 + 1j * width / 2)).sum() * _SIDE**2
-    table = (nearness(node_y + 1j * node_x) * WEIGHT_UNIT / total).astype(f32)
+    table = (nearness(node_y + 1j * node_x) / total).astype(f32)
     return rows.reshape(down, _SIDE), columns.reshape(down, _SIDE, across, _SIDE), table, cell
 
 
@@ -116,13 +118,18 @@ def _place_levels(samples: np.ndarray, histograms: np.ndarray, levels: np.ndarra
 
 
 @kernel
-def _share_out(samples: np.ndarray, levels: np.ndarray, counts: np.ndarray) -> None:
-    """Share each sample between the two levels around it, and count them patch by patch."""
-    channels, count, patches = counts.shape  # as constants, these would slow the compiler
+def _weigh(
+    samples: np.ndarray,
+    levels: np.ndarray,
+    nearness: np.ndarray,
+    counts: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    """Share each sample between the two levels around it, and sum over the patches by 1/r."""
+    down, across, patches = nearness.shape
+    channels, count = levels.shape  # as constants, these would unroll and slow the compiler
     for channel in range(channels):
         values = samples[channel]
-        for patch in range(patches):
-            counts[channel, 0, patch] = len(values)
         for k in range(1, count):
             below = f32(levels[channel, k - 1])
             slope = f32(1) / max(f32(levels[channel, k]) - below, f32(1))
@@ -132,3 +139,11 @@ def _share_out(samples: np.ndarray, levels: np.ndarray, counts: np.ndarray) -> N
                     counts[channel, k, patch] += min(max(rise, f32(0)), f32(1))
             for patch in range(patches):
                 counts[channel, k - 1, patch] -= counts[channel, k, patch]
+    for y in range(down):
+        for x in range(across):
+            for channel in range(channels):
+                for k in range(count):
+                    total = f32(0)
+                    for patch in range(patches):
+                        total += nearness[y, x, patch] * counts[channel, k, patch]
+                    weights[y, x, channel, k] = total * WEIGHT_UNIT
