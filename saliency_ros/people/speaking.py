@@ -80,7 +80,7 @@ def mouth_movement(
     down = cv2.Sobel(both, -1, 0, 1, ksize=1, scale=0.25)
     change = _without_the_head(second - first, across, down)
     passing = before.matrix[:, 2] + room_shift - after.matrix[:, 2]
-    x, y = (cv2.solve(2 * after.matrix[:, :2], passing)[1].ravel() - head_shift).tolist()
+    x, y = (np.linalg.solve(2 * after.matrix[:, :2], passing) - head_shift).tolist()
     change = _without_the_room(change, cv2.addWeighted(across, -x, down, -y, 0))
     contrast = cv2.mean(cv2.magnitude(across, down))[0] + _FAINT
     anywhere = cv2.norm(change[2:-2, 2:-2], cv2.NORM_L1) / (_SIDE - 4) ** 2 / contrast
