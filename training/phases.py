@@ -14,18 +14,18 @@ class Phase(NamedTuple):
     imitation: float
 
 
-_BROAD_STEPS = 7750
+_BROAD_STEPS = 4500
 _BROAD = Phase(
     shares={
         "osie": 0.2,
         "crowd": 0.16,
         "ecssd": 0.16,
         "asd": 0.08,
-        "coco": 0.07,
-        "mask": 0.1,
+        "people": 0.12,
+        "mask": 0.08,
         "helmet": 0.08,
-        "room": 0.12,
-        "shelf": 0.03,
+        "room": 0.1,
+        "shelf": 0.02,
     },
     clean=0,
     gaze=1.3,
@@ -39,10 +39,10 @@ _FOCUSED = Phase(
         "crowd": 0.18,
         "ecssd": 0.2,
         "asd": 0.05,
-        "coco": 0.05,
-        "mask": 0.06,
+        "people": 0.08,
+        "mask": 0.05,
         "helmet": 0.05,
-        "room": 0.09,
+        "room": 0.07,
         "shelf": 0.02,
     },
     clean=0.35,

@@ -29,6 +29,8 @@ _PHOTO_SECONDS = 1.5
 _ROOM_SECONDS = 3.0
 _HEIGHTS = {"under 16 px": 16, "16 to 24 px": 24, "24 to 40 px": 40, "40 px or more": math.inf}
 _LEAST_FACING = 32  # pixels of a head's height, from which facing is scored
+_FOREHEAD = 0.4  # of a head's height, from its top
+_MOST_CUT = 3  # faces of one photo
 _ROLLS = {"on its side": 1, "upside down": 2}  # in quarter turns
 _FACE = 40  # pixels
 _FACE_PLACES = ((110, 170), (250, 260), (390, 150), (530, 240))  # in a frame of 640×480
@@ -47,7 +49,7 @@ def score_crowds(
     facings = []
     for bgr, heads in photos:
         boxes = heads[:, :4]
-        people = _people_after([bgr] * round(_PHOTO_SECONDS * _RATE + 1), settings)
+        people = people_after([bgr] * round(_PHOTO_SECONDS * _RATE + 1), settings)
         owners = match(people, boxes)
         real += [index in owners for index in range(len(people))]
         for height, front, owner in zip(heads[:, 3], heads[:, 4], owners, strict=True):
@@ -55,6 +57,8 @@ def score_crowds(
             found[name].append(owner >= 0)
             if owner >= 0 and height >= _LEAST_FACING:
                 facings.append((people[owner].facing, front))
+        for box in boxes[(heads[:, 4] == 1) & (heads[:, 3] >= _LEAST_FACING)][:_MOST_CUT]:
+            found["found without a forehead"].append(_is_found_cut(bgr, box, settings))
         for name, turns in _ROLLS.items():
             found[f"first on a head, {name}"].append(_first_on_a_head(bgr, boxes, turns, settings))
     means = {f"found, {name}": found.pop(name, []) for name in _HEIGHTS}
@@ -91,7 +95,8 @@ def match(people: Sequence[Person], boxes: np.ndarray) -> np.ndarray:
 
 def area_under_roc(positives: np.ndarray, negatives: np.ndarray) -> float:
     """Return the chance that a positive scores above a negative. A tie counts half."""
-    return float((np.sign(positives[:, None] - negatives).mean() + 1) / 2)
+    ranks = [np.sort(negatives).searchsorted(positives, side) for side in ("left", "right")]
+    return float(np.mean(ranks) / len(negatives))
 
 
 def _results(
@@ -101,11 +106,20 @@ def _results(
     return played(frames, settings)
 
 
-def _people_after(
+def people_after(
     images: Iterable[np.ndarray], settings: Settings, camera: Camera | None = None
 ) -> list[Person]:
+    """Return who is in view at the end of some frames, which come ten a second."""
     *_, last = _results(images, settings, camera)
     return [person for person in last.people if person.in_view]
+
+
+def _is_found_cut(bgr: np.ndarray, box: np.ndarray, settings: Settings) -> bool:
+    """Slide the photo up until the frame's edge lies at a face's brow."""
+    brow = round(box[1] + _FOREHEAD * box[3])
+    slid = np.roll(bgr, -brow, axis=0)
+    people = people_after([slid] * round(_PHOTO_SECONDS * _RATE + 1), settings)
+    return bool(match(people, box[None] - (0, brow, 0, 0))[0] >= 0)
 
 
 def _first_on_a_head(bgr: np.ndarray, boxes: np.ndarray, turns: int, settings: Settings) -> bool:
@@ -141,7 +155,7 @@ def far_and_near(stage: Stage) -> dict[str, float]:
 def _share_found(stage: Stage, actors: list[Actor], camera: Camera) -> float:
     lobby = Lobby(read_photo(stage.room), actors, camera, stage.seed)
     times = np.arange(round(_ROOM_SECONDS * _RATE) + 1) / _RATE
-    people = _people_after((lobby.shot(time).bgr for time in times), stage.settings, camera)
+    people = people_after((lobby.shot(time).bgr for time in times), stage.settings, camera)
     boxes = np.array([head.box for head in lobby.shot(times[-1]).heads.values()])
     return float(np.mean(match(people, boxes) >= 0))
 
@@ -181,7 +195,7 @@ def score_groups(
         for start in range(0, len(faces), len(_FACE_PLACES)):
             room = read_photo(rooms[random.randint(len(rooms))])
             bgr, boxes = _with_faces(room, faces[start : start + len(_FACE_PLACES)], random)
-            people = _people_after([bgr] * round(_PHOTO_SECONDS * _RATE + 1), settings)
+            people = people_after([bgr] * round(_PHOTO_SECONDS * _RATE + 1), settings)
             found.extend(match(people, boxes) >= 0)
         figures[group] = {"faces": len(found), "found": float(np.mean(found))}
     return figures

@@ -1,17 +1,21 @@
 """People in a room, through the shipped network."""
 
+from contextlib import ExitStack
+
 import cv2
 import numpy as np
 import pytest
 from scenes import clutter, discs, near, panning, play, settings, share, shifts, stream
 
 from saliency_ros import Attention
+from saliency_ros.attention.choosing.speaker import SPEAKING
 from saliency_ros.attention.pipeline import Pipeline
-from saliency_ros.evaluation.behaviour import score_footage, score_heads
+from saliency_ros.evaluation.behaviour import played, score_footage, score_heads
 from saliency_ros.evaluation.datasets import Dataset
 from saliency_ros.frames.frame import Frame
 from saliency_ros.parameters.settings import Settings
 from saliency_ros.people.finder import Finder
+from saliency_ros.recordings.sources import open_source
 from saliency_ros.simulation.head import Head
 from saliency_ros.simulation.room import room_scene
 
@@ -142,3 +146,24 @@ def test_real_people_are_followed_without_jumps(data):
     pytest.importorskip("av")
     for path in (data / "people").iterdir():
         assert score_footage(path, Settings(), None)["jumps without a shift"] == 0
+
+
+@pytest.fixture(scope="module")
+def visitors(data):
+    """Who is in view in each frame, while six visitors stand with their backs to the camera."""
+    pytest.importorskip("av")
+    with ExitStack() as stack:
+        items = open_source(data / "people/one_by_one.mp4", stack).items
+        results = played((item.load() for item in items), Settings())
+        return [[one for one in result.people if one.in_view] for result in results]
+
+
+def test_backs_do_not_speak_and_are_too_far_turned_for_the_manuals_host(visitors):
+    everyone = [person for frame in visitors for person in frame]
+    assert np.median([person.facing for person in everyone]) < 0.15
+    assert np.mean([person.speaking >= SPEAKING for person in everyone]) <= 0.02
+
+
+@pytest.mark.xfail(strict=True, reason="long black hair from behind is not found")
+def test_a_woman_with_long_black_hair_stays_listed(visitors):
+    assert all(visitors[1020:1180])

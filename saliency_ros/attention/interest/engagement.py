@@ -8,6 +8,7 @@ import numpy as np
 
 from saliency_ros.attention.interest import (
     approach,
+    belief,
     facing,
     habituation,
     nearness,
@@ -15,18 +16,28 @@ from saliency_ros.attention.interest import (
     waving,
 )
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading
+from saliency_ros.attention.interest.face import Face, watched
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 
-CUES = (nearness.CUE, facing.CUE, approach.CUE, waving.CUE, speaking.CUE, habituation.CUE)
+CUES = (
+    nearness.CUE,
+    facing.CUE,
+    approach.CUE,
+    waving.CUE,
+    speaking.CUE,
+    habituation.CUE,
+    belief.CUE,
+)
 _WATCHED = 4  # people, for the cues that read every frame
 _STALE = 1.0  # seconds
 _NEVER_READ = (-math.inf, Reading())
+_UNSEEN = Face()
 _UNREAD: Mapping[str, float] = {}
 
 
 class Scores(NamedTuple):
-    """A person's score for each cue by its name, and their weighted mean times novelty."""
+    """A person's score for each cue by name, and the weighted mean times belief and novelty."""
 
     named: Mapping[str, float] = _UNREAD
     engagement: float = 0.0
@@ -47,11 +58,13 @@ class Engagement:
     def __init__(self) -> None:
         self.scores: dict[int, Scores] = {}
         self._readings: dict[int, dict[str, tuple[float, Reading]]] = {}
+        self._faces: dict[int, Face] = {}
 
     def read(self, scene: Scene, tracks: Sequence[Track], motion: np.ndarray, looked: bool) -> None:
         """Read the cues for the people in sight. `looked` says that the network has just run."""
         people = [track for track in tracks if track.person]
         self._readings = {head.id: self._readings.get(head.id, {}) for head in people}
+        self._faces = {head.id: self._faces.get(head.id, _UNSEEN) for head in people}
         self.scores = {head.id: self.scores.get(head.id, UNSCORED) for head in people}
         in_sight = [head for head in people if head.in_sight]
         if looked:
@@ -60,6 +73,7 @@ class Engagement:
                     self._read(head, [cue for cue in CUES if not cue.every_frame], scene, motion)
         in_sight.sort(key=lambda head: -self.scores[head.id].engagement)
         for head in in_sight[:_WATCHED]:
+            self._faces[head.id] = watched(self._faces[head.id], head, scene)
             self._read(head, [cue for cue in CUES if cue.every_frame], scene, motion)
         for head in people:
             self._drop_stale(head, scene.now)
@@ -68,10 +82,8 @@ class Engagement:
         readings = self._readings[head.id]
         for cue in cues:
             time, last = readings.get(cue.name, _NEVER_READ)
-            readings[cue.name] = (
-                scene.now,
-                cue.read(head, Moment(scene, motion, scene.now - time), last),
-            )
+            moment = Moment(scene, motion, self._faces[head.id], scene.now - time)
+            readings[cue.name] = scene.now, cue.read(head, moment, last)
         self._add_up(head.id)
 
     def _drop_stale(self, head: Track, now: float) -> None:
@@ -86,6 +98,7 @@ class Engagement:
         named = {name: reading.score for name, (_, reading) in self._readings[id_].items()}
         total = sum(cue.weight * named.get(cue.name, 0.0) for cue in CUES)
         engagement = total / sum(cue.weight for cue in CUES)
+        engagement *= named.get(belief.CUE.name, 1.0)
         if habituation.CUE.name not in named:
             self.scores[id_] = Scores(named, engagement)
             return

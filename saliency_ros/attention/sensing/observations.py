@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from saliency_ros.motion.view import View
+from saliency_ros.people.direction import UNKNOWN, Direction, angles_of, facing_at
 
 MAX_BOXES = 100  # from one source; the weakest beyond that are left out
 
@@ -31,9 +32,14 @@ class Observation(NamedTuple):
     changed: bool = False  # its place looked different a moment ago
     at_frame_edge: bool = False
     # Of a head:
-    facing: float = math.nan
+    direction: Direction = UNKNOWN
     solid: float = 1.0  # 0 if depth shows that it is only a picture
     template: np.ndarray | None = None  # by which it is found again in the next frames
+
+    @property
+    def facing(self) -> float:
+        """How far a head faces the camera, in [0, 1], or NaN."""
+        return facing_at(*angles_of(self.direction))
 
     @property
     def size(self) -> float:
