@@ -47,6 +47,9 @@ def main() -> None:
 
     faces = Faces(options.checkouts)
     photos = _kept(work / "photos.pickle", partial(_labelled_photos, options))
+    mapper = train_mapper(Views(photos, faces), options.steps, seed, work / "mapper.pt")
+    export_mapper(mapper, mapper_file)
+
     portraits = _kept(
         work / "portraits.pickle", partial(read_portraits, options.checkouts, "train")
     )
@@ -56,9 +59,6 @@ def main() -> None:
 
     posed = posed_photos(options.checkouts)
     heads = _kept(work / "heads.pickle", partial(directed_heads, photos, posed))
-
-    mapper = train_mapper(Views(photos, faces), options.steps, seed, work / "mapper.pt")
-    export_mapper(mapper, mapper_file)
 
     find_lookalikes = partial(lookalikes_in, photos, str(mapper_file), seed)
     lookalikes = _kept(work / "lookalikes.pickle", find_lookalikes)
@@ -80,7 +80,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("checkouts", type=Path, help="the folder of the other sets' repositories")
     parser.add_argument("--output", type=Path, default=Path("saliency_ros"), help="the package")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for resuming")
-    parser.add_argument("--steps", type=int, default=11500, help="of the mapper")
+    parser.add_argument("--steps", type=int, default=20000, help="of the mapper")
     parser.add_argument("--checker-steps", type=int, default=10000)
     parser.add_argument("--reader-steps", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=0)

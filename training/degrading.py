@@ -5,12 +5,16 @@ import numpy as np
 
 
 def degraded(bgr: np.ndarray, random: np.random.Generator, zoom: float = 1) -> np.ndarray:
-    """Return the view, perhaps infrared, backlit, blurred, dim, noisy or compressed.
+    """Return the view, perhaps infrared, badly lit, blurred, dim, noisy or compressed.
 
     `zoom` is the size of a pixel of the camera in pixels of the view.
     """
     if random.random() < 0.12:
         bgr = _backlit(bgr, random)
+    elif random.random() < 0.12:
+        bgr = _shaded(bgr, random)
+    elif random.random() < 0.1:
+        bgr = _crushed(bgr, random)
     infrared = random.random() < 0.07
     if infrared or random.random() < 0.08:
         grey = cv2.transform(bgr, random.dirichlet((1, 2, 3))[None])
@@ -55,6 +59,20 @@ def _backlit(bgr: np.ndarray, random: np.random.Generator) -> np.ndarray:
     curve = random.uniform(0.15, 0.5) * shades * (1 - knee) + knee
     veil = random.uniform(0, 0.2)
     return cv2.LUT(bgr, (255 * (veil + (1 - veil) * curve)).astype(np.uint8))
+
+
+def _shaded(bgr: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Leave parts of the view in deep shade, as a hall with skylights does."""
+    light = random.uniform(0.15, 1, (3, 3, 1)).repeat(3, 2).astype(np.float32)
+    light = cv2.resize(light / light.max(), bgr.shape[1::-1])
+    return cv2.multiply(bgr, light, dtype=cv2.CV_8U)
+
+
+def _crushed(bgr: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Raise the contrast until dark hair and clothes are a flat black."""
+    black, white = np.array([random.uniform(0.3, 0.9), random.uniform(1.5, 2.5)]) * bgr.mean()
+    table = np.interp(np.arange(256), (black, min(white, 255) + 1), (0, 255))
+    return cv2.LUT(bgr, table.astype(np.uint8))
 
 
 def _dotted(bgr: np.ndarray, random: np.random.Generator, zoom: float) -> np.ndarray:

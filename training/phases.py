@@ -14,7 +14,7 @@ class Phase(NamedTuple):
     imitation: float
 
 
-_BROAD_STEPS = 4500
+_BROAD_STEPS = 7750
 _BROAD = Phase(
     shares={
         "osie": 0.2,
