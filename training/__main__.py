@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -23,12 +23,27 @@ from training.lookalikes import lookalikes_in
 from training.mapping import export_mapper, train_mapper
 from training.pairs import Pairs
 from training.photos import Photo, load_photos
-from training.portraits import read_portraits
+from training.portraits import Portrait, portraits_in, read_portraits
 from training.reading import train_reader
 from training.teacher import complete_labels
 from training.views import Views
 
 Value = TypeVar("Value")
+_FILES = {
+    "mapper": "maps/learned.onnx",
+    "checker": "people/checker.onnx",
+    "reader": "people/reader.onnx",
+}
+
+
+class _Sets(NamedTuple):
+    """All that the networks learn from."""
+
+    photos: list[Photo]
+    heads: list[np.ndarray]  # of each photo
+    posed: list[Photo]
+    faces: Faces
+    portraits: dict[str, list[Portrait]]
 
 
 def main() -> None:
@@ -39,38 +54,54 @@ def main() -> None:
     torch.backends.mkldnn.matmul.fp32_precision = "bf16"  # a third faster, where the CPU has it
     cv2.setNumThreads(0)
 
-    work, seed = options.work, options.seed
-    names = "maps/learned.onnx", "people/checker.onnx", "people/reader.onnx"
-    mapper_file, checker_file, reader_file = files = [options.output / name for name in names]
-    for folder in (work, *(file.parent for file in files)):
+    files = {name: options.output / path for name, path in _FILES.items()}
+    for folder in (options.work, *(file.parent for file in files.values())):
         folder.mkdir(parents=True, exist_ok=True)
 
-    faces = Faces(options.checkouts)
+    work = options.work
     photos = _kept(work / "photos.pickle", partial(_labelled_photos, options))
-    mapper = train_mapper(Views(photos, faces), options.steps, seed, work / "mapper.pt")
-    export_mapper(mapper, mapper_file)
-
-    portraits = _kept(
-        work / "portraits.pickle", partial(read_portraits, options.checkouts, "train")
-    )
-    pairs = Pairs(portraits, photos)
-    network = train_reader(pairs, options.reader_steps, seed, work / "reader.pt")
-    export_for_crops(network, (2, reader.SIDE, reader.SIDE), reader_file)
-
     posed = posed_photos(options.checkouts)
-    heads = _kept(work / "heads.pickle", partial(directed_heads, photos, posed))
+    sets = _Sets(
+        photos=photos,
+        heads=_kept(work / "heads.pickle", partial(directed_heads, photos, posed)),
+        posed=posed,
+        faces=Faces(options.checkouts),
+        portraits=_kept(
+            work / "portraits.pickle", partial(read_portraits, options.checkouts, "train")
+        ),
+    )
+    if options.only != "reader":
+        views = Views(photos, sets.faces)
+        export_mapper(
+            train_mapper(views, options.steps, options.seed, work / "mapper.pt"), files["mapper"]
+        )
+        _make_checker(sets, options, files["mapper"], files["checker"])
+    if options.only != "finder":
+        _make_reader(sets, options, files["reader"])
 
-    find_lookalikes = partial(lookalikes_in, photos, str(mapper_file), seed)
-    lookalikes = _kept(work / "lookalikes.pickle", find_lookalikes)
-    crops = Crops(faces, portraits)
-    for labelled in zip(photos, heads, lookalikes, strict=True):
+
+def _make_checker(sets: _Sets, options: argparse.Namespace, mapper: Path, file: Path) -> None:
+    find = partial(lookalikes_in, sets.photos, str(mapper), options.seed)
+    lookalikes = _kept(options.work / "lookalikes.pickle", find)
+    crops = Crops(sets.faces, sets.portraits)
+    for labelled in zip(sets.photos, sets.heads, lookalikes, strict=True):
         crops.add(*labelled)
-    for photo in posed:
+    for photo in sets.posed:
         crops.add(photo, photo.heads, {})
-    network = train_checker(crops, options.checker_steps, seed, work)
-    export_for_crops(network, (3, checker.SIDE, checker.SIDE), checker_file)
-    print("Wrote", *files)
-    if checker_file.resolve() == checker.SHIPPED.resolve():
+    network = train_checker(crops, options.checker_steps, options.seed, options.work / "checker.pt")
+    export_for_crops(network, (3, checker.SIDE, checker.SIDE), file)
+
+
+def _make_reader(sets: _Sets, options: argparse.Namespace, file: Path) -> None:
+    pairs = Pairs(
+        sets.portraits,
+        in_photos=portraits_in(sets.photos, sets.heads),
+        posed=portraits_in(sets.posed, [photo.heads for photo in sets.posed]),
+        rooms=[photo.bgr for photo in sets.photos if photo.kind == "room"],
+    )
+    network = train_reader(pairs, options.reader_steps, options.seed, options.work / "reader.pt")
+    export_for_crops(network, (2, reader.SIDE, reader.SIDE), file)
+    if file.resolve() == reader.SHIPPED.resolve():
         print(errors_by_group(read_portraits(options.checkouts, "test"), pairs))
 
 
@@ -81,8 +112,9 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--output", type=Path, default=Path("saliency_ros"), help="the package")
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for resuming")
     parser.add_argument("--steps", type=int, default=20000, help="of the mapper")
-    parser.add_argument("--checker-steps", type=int, default=10000)
-    parser.add_argument("--reader-steps", type=int, default=5000)
+    parser.add_argument("--checker-steps", type=int, default=23000)
+    parser.add_argument("--reader-steps", type=int, default=32000)
+    parser.add_argument("--only", choices=("finder", "reader"), help="the first two, or the third")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
     return parser.parse_args()

@@ -1,7 +1,6 @@
 """Training and writing the network that checks the crop around each proposed head."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,42 +8,18 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from saliency_ros.maps.network import standardised
-from saliency_ros.people.checker import (
-    COLUMNS,
-    CONTEXT,
-    HEAD,
-    POINTS_DOWN,
-    POINTS_RIGHT,
-    RIGHT,
-    SIDE,
-    size_of,
-)
-from saliency_ros.people.crops import crop
-from training.crops import IS_FRONT, LATER_SHARES, SHARES, Crops, Place
+from saliency_ros.people.checker import COLUMNS, HEAD, POINTS_RIGHT, RIGHT, SIDE, around, size_of
+from training.crops import IS_FRONT, Crops, Place
 from training.fit import fit
 from training.mapping import OPSET
-from training.mesh import PITCH_BIAS
 from training.network import backbone
 
 _BATCH = 96
 _HIDDEN = 128
 _FRONT = 0.66  # the cosine of the angle up to which the crowds' labels say "front"
 _BEHIND = -0.4  # and from which they say "away"
-
-
-class _Lesson(NamedTuple):
-    """One stretch of training, with a warm-up and a cool-down of its own."""
-
-    name: str
-    shares: dict[str, float]
-    reviews: tuple[int, ...]  # steps at which it finds out which mistakes it still makes
-    direction: float  # the weight of that loss
-    rate: float  # times the usual learning rate
-
-
-_FIRST = _Lesson("checker", SHARES, reviews=(900, 3000, 5500), direction=1.2, rate=1)
-_LATER = _Lesson("checker_later", LATER_SHARES, reviews=(0, 1500), direction=3, rate=0.6)
-_LATER_STEPS = 0.4  # of the first lesson's
+_REVIEWS = (0.08, 0.25, 0.45, 0.65)  # shares of the steps, at which it looks for its mistakes
+_WEIGHTS = torch.tensor([1.3, 1, 1, 1.3])  # of `_losses`
 
 
 class Checker(nn.Module):
@@ -67,42 +42,30 @@ class Checker(nn.Module):
         return self.answer(self.backbone(crops))
 
 
-def train_checker(crops: Crops, steps: int, seed: int, work: Path) -> Checker:
-    """Return the trained network. Its first layers, which are the slowest, learn only later."""
+def train_checker(crops: Crops, steps: int, seed: int, saved: Path) -> Checker:
+    """Return the trained network."""
     torch.manual_seed(seed)
     network = Checker()
-    _teach(network, crops, _FIRST, range(steps), seed, work)
-    later = range(steps, steps + round(_LATER_STEPS * steps))
-    _teach(network.requires_grad_().train(), crops, _LATER, later, seed, work)
-    network.answer[-1].bias.data[POINTS_DOWN] -= PITCH_BIAS
-    return network
-
-
-def _teach(
-    network: Checker, crops: Crops, lesson: _Lesson, batches: range, seed: int, work: Path
-) -> None:
-    saved = work / f"{lesson.name}.pt"
-    review = work / "review.pt"
+    reviews = [round(share * steps) for share in _REVIEWS]
+    review = saved.with_suffix(".review")
 
     def favour_reviewed() -> None:
         for kind, scores in torch.load(review).items():
             crops.favour(kind, scores.numpy())
 
     def losses_at(step: int) -> Tensor:
-        if step in lesson.reviews:
-            torch.save(
-                {kind: _scores(network, places) for kind, places in crops.mistakes()}, review
-            )
+        if step in reviews:
+            scores = {kind: _scores(network, places) for kind, places in crops.mistakes()}
+            torch.save(scores, review)
             favour_reviewed()
-        images, wanted = map(
-            torch.from_numpy, crops.batch(_BATCH, lesson.shares, (seed, batches[step]))
-        )
+        images, wanted = map(torch.from_numpy, crops.batch(_BATCH, (seed, step)))
         answers = network(images.contiguous(memory_format=torch.channels_last))
-        return _losses(answers, wanted) * torch.tensor([1.3, 1, lesson.direction, 1])
+        return _WEIGHTS * _losses(answers, wanted)
 
     if saved.exists() and review.exists():
         favour_reviewed()
-    fit(network, losses_at, len(batches), saved, lesson.rate)
+    fit(network, losses_at, steps, saved)
+    return network
 
 
 @torch.no_grad()
@@ -111,7 +74,7 @@ def _scores(network: Checker, places: list[Place]) -> Tensor:
     logits = []
     for start in range(0, len(places), _BATCH):
         images = [
-            standardised(crop(bgr, box[:2] + box[2:] / 2, CONTEXT * size_of(box), 0, SIDE))
+            standardised(around(bgr, box[:2] + box[2:] / 2, size_of(box), roll=0))
             for bgr, box, *_ in places[start : start + _BATCH]
         ]
         batch = torch.from_numpy(np.concatenate(images))

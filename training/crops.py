@@ -13,6 +13,7 @@ from training import directions
 from training.degrading import degraded
 from training.directions import BEHIND, DIRECTION, head_row
 from training.faces import Faces, paste_decoy, paste_person, swap_face
+from training.hair import paint_hair
 from training.photos import Photo
 from training.portraits import Portrait
 
@@ -20,43 +21,32 @@ from training.portraits import Portrait
 IS_FRONT, IS_BEHIND, IS_LEFT = range(checker.COLUMNS, checker.COLUMNS + 3)
 
 # How often each kind of crop is drawn.
-SHARES = {
+_SHARES = {
     "crowd": 0.19,
-    "mask": 0.03,
-    "helmet": 0.04,
-    "taught": 0.085,  # a head that the teacher drew
+    "mask": 0.025,
+    "helmet": 0.035,
+    "taught": 0.08,  # a head that the teacher drew
     "back": 0.04,  # any of those that is seen from behind
-    "posed": 0.08,
-    "pasted": 0.1,
+    "long hair": 0.03,  # or that has hair painted over it
+    "posed": 0.03,
+    "pasted": 0.075,
     "decoy": 0.015,
-    "shapes": 0.015,
-    "beside": 0.055,  # near a head of a crowd, or at a wrong size
-    "mistake": 0.145,  # proposed in a photo without labelled people
+    "wig": 0.01,  # such hair on no body
+    "shapes": 0.02,
+    "beside": 0.06,  # near a head of a crowd, or at a wrong size
+    "mistake": 0.18,  # proposed in a photo without labelled people
     "mistake among people": 0.13,
     "hand": 0.025,
     "clothes": 0.025,
     "object": 0.015,
-    "anywhere": 0.01,
+    "anywhere": 0.015,
 }
-# Later it learns more from its own mistakes, and from faces whose direction is known.
-LATER_SHARES = SHARES | {
-    "crowd": 0.17,
-    "mask": 0.02,
-    "helmet": 0.025,
-    "taught": 0.045,
-    "back": 0.025,
-    "posed": 0.05,
-    "pasted": 0.17,
-    "shapes": 0.025,
-    "beside": 0.06,
-    "mistake": 0.21,
-    "hand": 0.02,
-    "clothes": 0.015,
-    "object": 0.01,
-}
+_MADE_UP = ("pasted", "decoy", "wig", "shapes", "anywhere")
 _MISTAKES = ("mistake", "mistake among people")
 _BOXED = ("crowd", "mask", "helmet")  # the other sets' boxes are too rough to learn from
+_OF_OBJECTS = ("asd", "ecssd")  # here the teacher also draws fruit and pets, so a face must show
 _LEAST_HEAD = 9  # pixels of a photo
+_LEAST_PAINTED = 24
 _NEAR = 0.5  # a head this near to a box's centre, in the larger's size, is the box's head
 _FAR = 0.62  # and one this far is not; the crops between do not count
 _LIKE = 0.6  # the same for the log of the ratio of their sizes
@@ -80,7 +70,7 @@ class Crops:
         self._faces = faces
         self._portraits = list(portraits.values())
         self._empty: list[np.ndarray] = []
-        self._places: dict[str, list[Place]] = {kind: [] for kind in SHARES}
+        self._places: dict[str, list[Place]] = {kind: [] for kind in _SHARES}
         self._places["beside"] = self._places["crowd"]
         self._cumulative: dict[str, np.ndarray] = {}
 
@@ -91,9 +81,13 @@ class Crops:
             self._places[kind] += [whole._replace(box=box) for box in boxes]
         if photo.kind in ("room", "shelf"):
             self._empty.append(photo.bgr)
+        if photo.kind in _OF_OBJECTS:
+            heads = heads[np.isfinite(heads[:, DIRECTION]).all(1)]
         for head in heads[heads[:, 3] >= _LEAST_HEAD]:
             place = whole._replace(box=head[:4])
             self._places[photo.kind if len(photo.heads) else "taught"].append(place)
+            if photo.kind != "posed" and head[3] >= _LEAST_PAINTED:
+                self._places["long hair"].append(place)
             if head[BEHIND] > 0.5:
                 self._places["back"].append(place)
 
@@ -109,12 +103,10 @@ class Crops:
         odds = np.minimum(scores, 0.4).astype(float) + 0.04
         self._cumulative[kind] = odds.cumsum() / odds.sum()
 
-    def batch(
-        self, size: int, shares: dict[str, float], seed: tuple[int, int]
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def batch(self, size: int, seed: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
         """Return images (N, 3, side, side) and right answers, in which NaN is unknown."""
         random = np.random.default_rng(seed)
-        kinds = random.choice(list(shares), size, p=list(shares.values()))
+        kinds = random.choice(list(_SHARES), size, p=list(_SHARES.values()))
         images, answers = zip(*(self.draw(kind, random) for kind in kinds), strict=True)
         return np.concatenate([network.standardised(bgr) for bgr in images]), np.stack(answers)
 
@@ -130,7 +122,7 @@ class Crops:
         answer = _answer(heads, centre, size, roll)
         if not is_exact:
             answer[checker.RIGHT : checker.POINTS_RIGHT] = np.nan
-        image = _filmed(bgr, centre, checker.CONTEXT * size, roll, random)
+        image = _filmed(bgr, centre, size, roll, random)
         if random.random() < 0.5:
             image = cv2.flip(image, 1)
             answer[[checker.RIGHT, checker.POINTS_RIGHT]] *= -1
@@ -138,13 +130,15 @@ class Crops:
         return image, answer
 
     def _scene(self, kind: str, random: np.random.Generator) -> Place:
-        if kind in ("pasted", "decoy", "shapes", "anywhere"):
+        if kind in _MADE_UP:
             return self._made_up(kind, random)
         if kind in self._cumulative:
             index = self._cumulative[kind][:-1].searchsorted(random.random())
         else:
             index = random.integers(len(self._places[kind]))
         place = self._places[kind][index]
+        if kind == "long hair":
+            return _from_behind(place, random)
         is_own = (place.heads[:, :4] == place.box).all(1)
         if (
             kind == "crowd"
@@ -166,15 +160,29 @@ class Crops:
         box = np.array([48 - width / 2, 32, width, 32])
         if kind == "pasted":
             group = self._portraits[random.integers(len(self._portraits))]
-            portrait, face = group[random.integers(len(group))]
+            portrait, face, _ = group[random.integers(len(group))]
             way = paste_person(bgr, box, portrait, random)
             head = head_row(box, way * face.yaw, face.pitch) if face else head_row(box)
             return Place(bgr, box, head[None])
         if kind == "decoy":
             paste_decoy(bgr, box, other, random)
+        elif kind == "wig":
+            paint_hair(bgr, box, random)
         elif kind == "shapes":
             _draw_shapes(bgr, random)
         return Place(bgr, box)
+
+
+def _from_behind(place: Place, random: np.random.Generator) -> Place:
+    """Keep a real body, and cover its head with hair."""
+    box = place.box
+    bgr = crop(place.bgr, box[:2] + box[2:] * (0.5, 0.75), 3.5 * box[3], roll=0, side=112)
+    width = 32 * np.clip(box[2] / box[3], 0.75, 1)
+    box = np.array([56 - width / 2, 32, width, 32])
+    paint_hair(bgr, box, random)
+    head = head_row(box)
+    head[[directions.FRONT, BEHIND]] = 0, 1
+    return Place(bgr, box, head[None])
 
 
 def _draw_shapes(bgr: np.ndarray, random: np.random.Generator) -> None:
@@ -213,19 +221,21 @@ def _answer(heads: np.ndarray, centre: np.ndarray, size: float, roll: float) -> 
 
 
 def _filmed(
-    bgr: np.ndarray, centre: np.ndarray, span: float, roll: float, random: np.random.Generator
+    bgr: np.ndarray, centre: np.ndarray, size: float, roll: float, random: np.random.Generator
 ) -> np.ndarray:
     """Return the crop as a camera would give it: with few pixels, and cut by the frame's edges."""
     side = checker.SIDE
-    pixels = min(span, side) if random.random() < 0.7 else random.uniform(24, side)
-    image = crop(bgr, centre, span, roll, side=max(round(pixels), 16))
+    pixels = (
+        min(checker.CONTEXT * size, side) if random.random() < 0.7 else random.uniform(24, side)
+    )
+    image = checker.around(bgr, centre, size, roll, side=max(round(pixels), 16))
     if random.random() < 0.75:
         image = degraded(image, random, zoom=random.uniform(0.3, 1))
     image = cv2.resize(image, (side, side))
     if random.random() < 0.2:
         fills_frame = random.random() < 0.25
         is_cut = fills_frame | (random.random(4) < (0.6, 0.3, 0.3, 0.3))
-        margins = random.integers(8, (30, 25, 25, 25)) * is_cut
+        margins = random.integers((4, 10, 8, 8), (26, 33, 26, 26)) * is_cut
         top, bottom, left, right = margins.tolist()
         inside = image[top : side - bottom, left : side - right]
         image = cv2.copyMakeBorder(inside, top, bottom, left, right, cv2.BORDER_REPLICATE)

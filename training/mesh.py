@@ -10,7 +10,7 @@ from training.mediapipe_files import Model
 
 _MARGIN = 1.5  # the side of the mesh's input, in the sizes of the face
 _SURE = 2.0  # the logit from which the mesh has found a face
-_AGREED = math.radians(10)  # two looks at one face must give directions this near
+_AGREED = math.radians(14)  # two looks at one face must give directions this near
 # Points of the mesh. Pairs run from the image's left to its right, or from top to bottom.
 _ACROSS = ((33, 263), (133, 362), (61, 291), (234, 454), (127, 356))
 _UPRIGHT = (10, 152)
@@ -18,10 +18,8 @@ _MOUTH = (13, 14, 78, 308)
 _EYES = ((159, 145, 33, 133), (386, 374, 362, 263))
 # The mesh understates every turn. These are fitted to the training people of Pointing'04.
 _YAW_GAINS = (0.4, 0, 1.08, 0)  # a polynomial in radians
-_PITCH_GAIN = 1.6
-# People face a photographer about level, yet the mesh's mean pitch over all the training faces
-# is this far down. What has learnt from it is corrected by as much.
-PITCH_BIAS = math.radians(12)
+_PITCH_GAIN = 1.5
+_DROOP = 0.11  # radians too far down that it puts a face, for each square radian of yaw
 
 
 class Slit(NamedTuple):
@@ -38,6 +36,7 @@ class Face(NamedTuple):
 
     yaw: float  # radians to the image's left
     pitch: float  # and down
+    centre: np.ndarray
     height: float  # from the top of the forehead to the chin
     mouth: Slit
     eyes: tuple[Slit, ...]
@@ -45,7 +44,7 @@ class Face(NamedTuple):
     def scaled(self, factor: float) -> "Face":
         """Return it for an image of another size."""
         mouth, *eyes = (Slit(*(factor * x for x in slit)) for slit in (self.mouth, *self.eyes))
-        return self._replace(height=factor * self.height, mouth=mouth, eyes=tuple(eyes))
+        return Face(*self[:2], factor * self.centre, factor * self.height, mouth, tuple(eyes))
 
 
 class Mesh:
@@ -55,32 +54,40 @@ class Mesh:
         self._model = Model("face_landmark/face_landmark")
 
     def read(self, bgr: np.ndarray, centre: np.ndarray, size: float) -> Face | None:
-        """Look twice, the second time where the first found the face. None means no sure face."""
+        """Find the face, and look at it again, directly and in a mirror. None means no sure face."""
         first, _ = self._points(bgr, centre, size, roll=0)
-        low, high = first[:, :2].min(0), first[:, :2].max(0)
         x, y, _ = _across(first)
-        points, logit = self._points(bgr, (low + high) / 2, max(high - low), -math.atan2(y, x))
-        forward = _forward(points)
-        if logit < _SURE or forward @ _forward(first) < math.cos(_AGREED):
+        place = _middle(first), np.ptp(first[:, :2], axis=0).max(), -math.atan2(y, x)
+        points, logit = self._points(bgr, *place)
+        mirrored, _ = self._points(bgr, *place, way=-1)
+        forward, second = _forward(points), -_forward(mirrored)  # a mirror swaps left and right
+        if logit < _SURE or forward @ second < math.cos(_AGREED):
             return None
-        x, y, z = forward.tolist()
+        x, y, z = ((forward + second) / 2).tolist()
+        yaw = math.atan2(-x, -z)
         return Face(
-            yaw=float(np.polyval(_YAW_GAINS, math.atan2(-x, -z))),
-            pitch=_PITCH_GAIN * math.asin(y),
+            yaw=float(np.polyval(_YAW_GAINS, yaw)),
+            pitch=_PITCH_GAIN * math.asin(y) - _DROOP * yaw**2,
+            centre=_middle(points),
             height=math.dist(*points[list(_UPRIGHT)]),
             mouth=_slit(points, _MOUTH),
             eyes=tuple(_slit(points, eye) for eye in _EYES),
         )
 
     def _points(
-        self, bgr: np.ndarray, centre: np.ndarray, size: float, roll: float
+        self, bgr: np.ndarray, centre: np.ndarray, size: float, roll: float, way: int = 1
     ) -> tuple[np.ndarray, float]:
         side = self._model.side
-        points, logit = self._model.run(crop(bgr, centre, _MARGIN * size, roll, side))
+        points, logit = self._model.run(crop(bgr, centre, _MARGIN * size, roll, side)[:, ::way])
         points = (points.reshape(-1, 3) - (side / 2, side / 2, 0)) * _MARGIN * size / side
+        points[:, 0] *= way
         cos, sin = math.cos(roll), math.sin(roll)
         points[:, :2] = centre + points[:, :2] @ [[cos, -sin], [sin, cos]]
         return points, logit.item()
+
+
+def _middle(points: np.ndarray) -> np.ndarray:
+    return (points[:, :2].min(0) + points[:, :2].max(0)) / 2
 
 
 def _across(points: np.ndarray) -> np.ndarray:

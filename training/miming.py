@@ -20,6 +20,7 @@ class Mime(NamedTuple):
     lips: float  # pixels between them
     lids: float = 1.0  # times their gap
     turn: tuple[float, float] = (0.0, 0.0)  # pixels by which the nose moves against the outline
+    chew: tuple[float, float] = (0.0, 0.0)  # and the jaw with closed lips, right and down
 
 
 def mimed(grey: np.ndarray, face: Face, mime: Mime, shade: float) -> np.ndarray:
@@ -38,16 +39,24 @@ def mimed(grey: np.ndarray, face: Face, mime: Mime, shade: float) -> np.ndarray:
         relief = _relief(face)
         columns = columns - mime.turn[0] * relief
         rows -= mime.turn[1] * relief
+    if any(mime.chew):
+        jaw = _bump(face, below=0.08, width=0.06, height=0.025)
+        columns = columns - mime.chew[0] * jaw
+        rows -= mime.chew[1] * jaw
     grey = cv2.remap(grey, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     return grey if light is None else cv2.multiply(grey, light, dtype=cv2.CV_8U)
 
 
 def _relief(face: Face) -> np.ndarray:
     """Return how far each pixel stands out: a dome, and on it a nose that is 1 high."""
+    return 0.75 * _bump(face, -0.15, 0.15, 0.35) + 0.25 * _bump(face, -0.15, 0.008, 0.015)
+
+
+def _bump(face: Face, below: float, width: float, height: float) -> np.ndarray:
+    """Return a hill below the mouth. It falls to 1/e at those squares of the face's height."""
     across = ((_ALONG - face.mouth.x) / face.height) ** 2
-    down = ((_ALONG - face.mouth.top) / face.height + 0.15) ** 2
-    dome = np.outer(np.exp(-down / 0.35), np.exp(-across / 0.15))
-    return 0.75 * dome + 0.25 * np.outer(np.exp(-down / 0.015), np.exp(-across / 0.008))
+    down = ((_ALONG - face.mouth.top) / face.height - below) ** 2
+    return np.outer(np.exp(-down / height), np.exp(-across / width))
 
 
 def _part(

@@ -1,8 +1,9 @@
-"""Training the network that tells what has moved in a face."""
+"""Training the network that tells where a face points, and what has moved in it."""
 
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -11,11 +12,15 @@ from saliency_ros.people.reader import Changes
 from training.fit import fit, in_bfloat16
 from training.pairs import Pairs
 
-_PAIRS = 48
-_WIDTHS = (16, 32, 32, 48, 48)
-_STRIDES = (2, 1, 2, 2)
-_HIDDEN = 48
-_WEIGHTS = torch.tensor(Changes(lips=2, lids=1, pose=0.4))
+_PAIRS = 64
+_WIDTHS = (16, 32, 32, 48, 48, 64)
+_STRIDES = (2, 1, 2, 1, 2)
+_HIDDEN = 96
+# The columns of its answer. It also learns where the mouth lies, which helps with the others.
+_DIRECTION, _CHANGES, _MOUTH = np.s_[:, :3], np.s_[:, 3:6], np.s_[:, 6:]
+_COLUMNS = 8
+_OF_DIRECTION = torch.tensor([1.5, 2.5, 1.5])  # weights
+_OF_CHANGES = torch.tensor(Changes(lips=2, lids=1, pose=0.4))
 
 
 def _layer(before: int, after: int, side: int, stride: int) -> nn.Module:
@@ -24,7 +29,7 @@ def _layer(before: int, after: int, side: int, stride: int) -> nn.Module:
 
 
 def _reader() -> nn.Module:
-    """Return a network from the planes of `compared` to the logits of `Changes`."""
+    """Return a network from the planes of `compared` to a direction and the logits of `Changes`."""
     steps = zip(pairwise(_WIDTHS), _STRIDES, strict=True)
     return nn.Sequential(
         _layer(2, _WIDTHS[0], 4, 2),
@@ -33,7 +38,7 @@ def _reader() -> nn.Module:
         nn.Linear(9 * _WIDTHS[-1], _HIDDEN, bias=False),
         nn.BatchNorm1d(_HIDDEN),
         nn.ReLU(),
-        nn.Linear(_HIDDEN, len(Changes._fields)),
+        nn.Linear(_HIDDEN, _COLUMNS),
     )
 
 
@@ -45,9 +50,16 @@ def train_reader(pairs: Pairs, steps: int, seed: int, saved: Path) -> nn.Module:
     def losses_at(step: int) -> Tensor:
         planes, wanted = map(torch.from_numpy, pairs.batch(_PAIRS, (seed, step)))
         with in_bfloat16():
-            logits = network(planes.contiguous(memory_format=torch.channels_last)).float()
-        surprise = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
-        return _WEIGHTS * surprise.mean(0)
+            answers = network(planes.contiguous(memory_format=torch.channels_last)).float()
+        errors = functional.smooth_l1_loss(
+            answers, wanted.nan_to_num(), reduction="none", beta=0.05
+        )
+        errors = errors * ~wanted.isnan()
+        surprise = functional.binary_cross_entropy_with_logits(
+            answers[_CHANGES], wanted[_CHANGES], reduction="none"
+        )
+        parts = _OF_DIRECTION * errors[_DIRECTION], _OF_CHANGES * surprise, 0.5 * errors[_MOUTH]
+        return torch.hstack(parts).mean(0)
 
     fit(network, losses_at, steps, saved)
     return network

@@ -121,6 +121,7 @@ class Pipeline:
             _survey=senses.survey,
             _tracks=tracks,
             _scores=dict(self._rater.engagement.scores),
+            _faces=self._rater.engagement.faces,
             _candidates=candidates,
             _visits=self._chooser.visits,
         )

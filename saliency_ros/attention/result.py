@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from saliency_ros.attention.interest.engagement import Scores
+from saliency_ros.attention.interest.face import Face
 from saliency_ros.attention.interest.rating import Candidate
 from saliency_ros.attention.sensing.priority import Priority
 from saliency_ros.attention.sensing.scene import Scene
@@ -36,6 +37,7 @@ class Result:
     _survey: Survey = field(repr=False)
     _tracks: tuple[Track, ...] = field(repr=False)
     _scores: Mapping[int, Scores] = field(repr=False)
+    _faces: Mapping[int, Face] = field(repr=False)
     _candidates: list[Candidate] = field(repr=False)
     _visits: Mapping[int, float] = field(repr=False)
 
@@ -67,7 +69,7 @@ class Result:
     @cached_property
     def people(self) -> list[Person]:
         """Everyone who is known, the most engaged first."""
-        return people_of(self._scene, self._tracks, self._scores, self._candidates)
+        return people_of(self._scene, self._tracks, self._scores, self._faces, self._candidates)
 
     @cached_property
     def rotation(self) -> np.ndarray:

@@ -8,13 +8,14 @@ import numpy as np
 from saliency_ros.attention.choosing.chooser import Decision
 from saliency_ros.attention.choosing.situation import Reason
 from saliency_ros.attention.interest.engagement import UNSCORED, Scores
+from saliency_ros.attention.interest.face import UNSEEN, Face, direction_of
 from saliency_ros.attention.interest.rating import Candidate
 from saliency_ros.attention.sensing.observations import Source
 from saliency_ros.attention.sensing.ranges import ranges_of
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.forgetting import HEAD_MISSED
 from saliency_ros.attention.tracking.track import Track
-from saliency_ros.people.direction import angles_of
+from saliency_ros.people.direction import angles_of, facing_of
 
 _RANGE_HOLDS = 0.3  # seconds for which a range bridges a hole in depth
 
@@ -88,7 +89,11 @@ def targets_of(
 
 
 def people_of(
-    scene: Scene, tracks: Iterable[Track], scores: Mapping[int, Scores], candidates: list[Candidate]
+    scene: Scene,
+    tracks: Iterable[Track],
+    scores: Mapping[int, Scores],
+    faces: Mapping[int, Face],
+    candidates: list[Candidate],
 ) -> list[Person]:
     """Describe everyone who is known, the most engaged first. That fades while one is hidden."""
     strengths = {candidate.id: candidate.strength for candidate in candidates}
@@ -97,11 +102,12 @@ def people_of(
         if head.person and (head.confirmed or not head.lost):
             own = scores.get(head.id, UNSCORED)
             presence = max(1 - head.missed / HEAD_MISSED, 0.0) if head.lost else 1.0
-            yaw, pitch = angles_of(head.last.direction)
+            direction = direction_of(head, faces.get(head.id, UNSEEN), scene.now)
+            yaw, pitch = angles_of(direction)
             person = Person(
                 **_fields_of(scene, head, strengths.get(head.id, 0.0)),
                 in_view=head.in_sight,
-                facing=own.of("facing"),
+                facing=facing_of(direction),
                 speaking=own.of("speaking"),
                 engagement=own.engagement * presence,
                 head_yaw=yaw,

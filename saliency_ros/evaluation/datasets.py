@@ -76,7 +76,7 @@ class Dataset:
         return self.heads_with_facing(path)[:, :4]
 
     def heads_with_facing(self, path: Path) -> np.ndarray:
-        """Return those boxes and a fifth column: 1 from the front, -1 if not, and 0 if unknown."""
+        """Return those boxes and the fifth column of `read_heads`, which says how each faces."""
         return self._heads.rows(path, read_photo(path).shape) if self._heads else np.empty((0, 5))
 
     def load(self, path: Path) -> Sample:

@@ -29,6 +29,7 @@ _PHOTO_SECONDS = 1.5
 _ROOM_SECONDS = 3.0
 _HEIGHTS = {"under 16 px": 16, "16 to 24 px": 24, "24 to 40 px": 40, "40 px or more": math.inf}
 _LEAST_FACING = 32  # pixels of a head's height, from which facing is scored
+_AWAY = -2  # in the fifth column of a head
 _FOREHEAD = 0.4  # of a head's height, from its top
 _MOST_CUT = 3  # faces of one photo
 _ROLLS = {"on its side": 1, "upside down": 2}  # in quarter turns
@@ -65,8 +66,10 @@ def score_crowds(
     means |= {"precision": real, **found}
     figures = {name: float(np.mean(values)) for name, values in means.items() if values}
     facing, front = np.reshape(facings, (-1, 2)).T
-    if (front == 1).any() and (front == -1).any():
-        figures["facing AUC"] = area_under_roc(facing[front == 1], facing[front == -1])
+    if (front > 0).any() and (front < 0).any():
+        figures["facing AUC"] = area_under_roc(facing[front > 0], facing[front < 0])
+    if (front == _AWAY).any():
+        figures["median facing of backs"] = float(np.median(facing[front == _AWAY]))
     return figures
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from saliency_ros.base.errors import InputError
 from saliency_ros.evaluation.columns import are_fractions, by_image, read_rows
 
-_FRONT = {"front": 1, "side": -1, "away": -1}
+_FRONT = {"front": 1, "side": -1, "away": -2}
 
 
 class ImageTable:
@@ -115,8 +115,8 @@ def read_fixations(path: Path, images: Sequence[Path]) -> ImageTable | None:
 def read_heads(path: Path, images: Sequence[Path]) -> ImageTable | None:
     """Read the columns image, x, y, width, height. A row without a box is an image without one.
 
-    A fifth number says what an optional column `facing` does: 1 for `front`, -1 for `side`
-    or `away`, and otherwise 0.
+    A fifth number says what an optional column `facing` does: 1 for `front`, -1 for `side`,
+    -2 for `away`, and otherwise 0.
     """
     if not path.is_file():
         return None

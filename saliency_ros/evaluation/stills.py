@@ -157,8 +157,8 @@ def _sitting(sitter: _Sitter, time: float) -> np.ndarray:
     return _swaying(sitter.silence[index], sitter.still, 0.002, time)
 
 
-def _walked_past(sitter: _Sitter, time: float) -> np.ndarray:
-    """The frozen frame is a wall, before which the camera rocks, bobs and walks to and fro."""
+def _walked_past(wall: np.ndarray, time: float) -> np.ndarray:
+    """The picture is a wall, before which the camera rocks, bobs and walks to and fro."""
     step = math.tau * 0.9 * time
     turn = cv2.Rodrigues(
         np.radians((0.5 * math.sin(2 * step), math.sin(step), 0.5 * math.cos(step)))
@@ -172,7 +172,7 @@ def _walked_past(sitter: _Sitter, time: float) -> np.ndarray:
     camera = np.array([(focal, 0, _MIDDLE[0]), (0, focal, _MIDDLE[1]), (0, 0, 1)])
     moved = turn + np.outer(travel, (0, 0, _METRE / focal))
     homography = camera @ moved @ np.linalg.inv(camera)
-    return cv2.warpPerspective(sitter.still, homography, _SIZE, borderMode=cv2.BORDER_REFLECT)
+    return cv2.warpPerspective(wall, homography, _SIZE, borderMode=cv2.BORDER_REFLECT)
 
 
 _Staging = Callable[[_Sitter, float], np.ndarray]
@@ -181,7 +181,12 @@ _MUTE: dict[str, _Staging] = {
     "stripes": _before_stripes,
     "aliasing": _aliased,
 }
-_LIVES: dict[str, _Staging] = {"sitting still": _sitting, "poster, walking": _walked_past}
+_LIVES: dict[str, _Staging] = {
+    "sitting still": _sitting,
+    "sitting, walking": lambda sitter, time: _walked_past(_sitting(sitter, time), time),
+    "poster, walking": lambda sitter, time: _walked_past(sitter.still, time),
+    "poster, bands": _under_bands,
+}
 
 
 def _people(

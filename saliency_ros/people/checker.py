@@ -10,7 +10,8 @@ from saliency_ros.people.crops import answers_of, crop
 
 SHIPPED = Path(__file__).with_name("checker.onnx")
 SIDE = 64  # of a crop, in pixels
-CONTEXT = 2.2  # a crop's side, in the sizes of its box
+CONTEXT = 2.4  # a crop's side, in the sizes of its box
+LOWER = 0.3  # and how far its middle lies below that of the box, to take in the shoulders
 # The columns of the network's answer. Shifts and sizes are in the sizes of the box, and the last
 # three are a `Direction`.
 COLUMNS = 8
@@ -20,6 +21,14 @@ HEAD, RIGHT, DOWN, LOG_WIDTH, LOG_HEIGHT, POINTS_RIGHT, POINTS_DOWN, POINTS_HERE
 def size_of(boxes: np.ndarray) -> np.ndarray:
     """Return one length for each box, which a quarter turn does not change."""
     return np.sqrt(boxes[..., 2] * boxes[..., 3])
+
+
+def around(
+    bgr: np.ndarray, centre: np.ndarray, size: float, roll: float, side: int = SIDE
+) -> np.ndarray:
+    """Return the upright crop that the network sees of a box with that centre and size."""
+    middle = centre + LOWER * size * np.array((math.sin(roll), math.cos(roll)))
+    return crop(bgr, middle, CONTEXT * size, roll, side)
 
 
 def check(
@@ -34,7 +43,7 @@ def check(
     sizes = size_of(boxes)
     centres = boxes[:, :2] + boxes[:, 2:4] / 2
     crops = [
-        standardised(crop(bgr, centre, CONTEXT * size, roll, SIDE))
+        standardised(around(bgr, centre, size, roll))
         for centre, size in zip(centres, sizes.tolist(), strict=True)
     ]
     way = -1 if mirrored else 1

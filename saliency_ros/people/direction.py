@@ -19,6 +19,7 @@ def angles_of(direction: Direction) -> tuple[float, float]:
     return math.atan2(-right, towards), math.atan2(down, math.hypot(right, towards))
 
 
-def facing_at(yaw: float, pitch: float) -> float:
-    """Return 1 from the front, 0.25 in profile and 0 from behind."""
-    return ((1 + math.cos(yaw) * math.cos(pitch)) / 2) ** 2
+def facing_of(direction: Direction) -> float:
+    """Return 1 from the front, 0.25 in profile and 0 from behind, or 0.5 if it is unknown."""
+    yaw, pitch = angles_of(direction)
+    return 0.5 if math.isnan(yaw) else ((1 + math.cos(yaw) * math.cos(pitch)) / 2) ** 2

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from saliency_ros.base.resize import fitted
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.maps.heads import LIKELY, SURE
 from saliency_ros.maps.network import Logits, probability
@@ -12,9 +13,11 @@ from saliency_ros.people.checker import check, size_of
 from saliency_ros.people.direction import UNKNOWN
 from saliency_ros.people.looks import Window, heads_in, look_through, whole
 from saliency_ros.people.roving import Rover
+from saliency_ros.people.staleness import CELLS, Staleness
 
 __all__ = ["LIKELY", "SURE", "Finder", "Sighting"]
 
+_LONGEST_WAIT = 5  # calls, after which even an unchanged view gets an overview
 _PROPOSED = 0.15  # the height of a hill from which it is worth checking
 _MAX_NEW = 24  # proposals that are checked in one call, beside the expected heads
 _DOUBT = 1.1  # the odds against a new head grow by this over its hill's height
@@ -48,6 +51,7 @@ class Finder:
 
     def __init__(self) -> None:
         self._rover = Rover()
+        self._cells = Staleness((1, 1), _LONGEST_WAIT)  # as the overview has seen them
 
     def look(
         self,
@@ -58,24 +62,33 @@ class Finder:
         motion: np.ndarray,
         settings: Settings,
     ) -> Sighting:
-        """Look over a frame, closely at a part of it, and at every box in `expected`.
+        """Look over a frame if it has changed, closely at a part, and at every box in `expected`.
 
         `roll` is in radians, as `camera.roll`. `expected` has rows of left, top, width and
         height, and `motion` is a grid over the frame in [0, 1].
         """
-        overview = whole(bgr.shape)
-        logits = look_through(overview, bgr, roll, settings)
-        looks = [(overview, logits)]
-        effort = settings.people.effort if settings.people.weight else 0
-        for tile in self._rover.next_tiles(bgr, camera.resized(bgr.shape), motion, effort):
-            looks.append((tile, look_through(tile, bgr, roll, settings)))
         expected = _in_view(np.reshape(expected, (-1, 4)), bgr.shape)
+        camera = camera.resized(bgr.shape)
+        looks = []
+        if self._overview_is_due(bgr, roll, expected) or settings.learned.model:
+            overview = whole(bgr.shape)
+            logits = look_through(overview, bgr, roll, settings)
+            looks.append((overview, logits))
+            self._maps = logits.gaze_map(), probability(logits.objects)
+        effort = settings.people.effort if settings.people.weight else 0
+        for tile in self._rover.next_tiles(bgr, camera, roll, expected, motion, effort):
+            looks.append((tile, look_through(tile, bgr, roll, settings)))
         confirmed = _unchecked if settings.learned.model else _checked
-        return Sighting(
-            heads=confirmed(bgr, roll, expected, looks, settings),
-            gaze=logits.gaze_map(),
-            objects=probability(logits.objects),
-        )
+        return Sighting(confirmed(bgr, roll, expected, looks, settings), *self._maps)
+
+    def _overview_is_due(self, bgr: np.ndarray, roll: float, expected: np.ndarray) -> bool:
+        grid = fitted(bgr.shape, CELLS)
+        if self._cells.waited.shape != grid:
+            self._cells = Staleness(grid, _LONGEST_WAIT)
+        self._cells.compare(bgr, expected, roll)
+        if is_due := bool(self._cells.due.any()):
+            self._cells.see()
+        return is_due
 
 
 def _checked(
@@ -84,7 +97,8 @@ def _checked(
     """Check the expected heads, and then the best proposals that those do not explain."""
     known = check(bgr, expected, roll, settings.threads)
     believed = known[known[:, 4] >= SURE]
-    proposals = np.vstack([heads_in(*look, _PROPOSED, believed, roll) for look in looks])
+    hills = [heads_in(*look, _PROPOSED, believed, roll) for look in looks]
+    proposals = np.vstack([np.zeros((0, 5)), *hills])
     proposals = _distinct(_head_shaped(proposals), within=_SAME_PROPOSAL)[:_MAX_NEW]
     new = check(bgr, proposals, roll, settings.threads)
     hopeful = _fused(new[:, 4], proposals[:, 4]) >= LIKELY

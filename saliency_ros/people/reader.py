@@ -1,4 +1,4 @@
-"""The third network, which reads from two pictures of a face what has moved within it.
+"""The third network, which reads from two pictures of a face where it points and what has moved.
 
 The movement of the picture as a whole is fitted to the brow and the nose, and taken out. The
 network sees the face, and the change that is left.
@@ -13,13 +13,14 @@ import numpy as np
 
 from saliency_ros.maps.network import probability
 from saliency_ros.people.crops import answers_of, crop
+from saliency_ros.people.direction import Direction
 
 SHIPPED = Path(__file__).with_name("reader.onnx")
 SIDE = 48  # of a picture, in pixels
 # These are in the heights of the head.
-_SPAN = 0.8  # from the top of the forehead to below the chin
-_BELOW = 0.12  # from the middle of the head to that of the picture
-_AHEAD = 0.13  # and how far the face lies before that middle
+SPAN = 0.7  # from the top of the forehead to below the chin
+_BELOW = 0.08  # from the middle of the head to that of the face
+_AHEAD = (0.18, 0.1)  # and how far its features lie before that middle, in a turn and a tilt
 
 _CENTRE = (SIDE - 1) / 2
 _Y, _X = (np.indices((SIDE, SIDE), np.float32) - _CENTRE) / 16
@@ -40,23 +41,31 @@ class Changes(NamedTuple):
     pose: float = 0.0  # a turn in depth, which a flat picture of a face cannot make
 
 
-def picture_of(
-    bgr: np.ndarray, centre: tuple[float, float], height: float, yaw: float, roll: float
+def centre_of_face(
+    centre: np.ndarray, height: float, direction: Direction, roll: float
 ) -> np.ndarray:
-    """Return the upright grey face of a head that is `height` pixels high, and turned by `yaw`."""
-    right = -_AHEAD * math.sin(yaw)
+    """Return where the face lies, for a head with that centre that is `height` pixels high."""
+    right, down, _ = (0.0 if math.isnan(part) else part for part in direction)
+    right = _AHEAD[0] * right
+    down = _AHEAD[1] * down + _BELOW
     cos = math.cos(roll)
     sin = math.sin(roll)
-    offset = np.array((right * cos + _BELOW * sin, _BELOW * cos - right * sin))
-    face = crop(bgr, centre + height * offset, _SPAN * height, roll, SIDE)
+    return centre + height * np.array((right * cos + down * sin, down * cos - right * sin))
+
+
+def picture_of(
+    bgr: np.ndarray, centre: np.ndarray, height: float, direction: Direction, roll: float
+) -> np.ndarray:
+    """Return the upright grey face of such a head, whose direction is roughly known."""
+    face = crop(bgr, centre_of_face(centre, height, direction, roll), SPAN * height, roll, SIDE)
     return cv2.cvtColor(face, cv2.COLOR_BGR2GRAY)
 
 
-def changes_between(before: np.ndarray, after: np.ndarray) -> Changes:
-    """Compare two pictures of one face, which were taken a moment apart."""
+def read(before: np.ndarray, after: np.ndarray) -> tuple[Direction, Changes]:
+    """Read two pictures of one face, which were taken a moment apart."""
     # So small a network is slower on several threads.
-    logits = answers_of(SHIPPED, compared(before, after)[None], threads=1)
-    return Changes(*probability(logits)[0].tolist())
+    answers = answers_of(SHIPPED, compared(before, after)[None], threads=1)
+    return answers[0, :3].tolist(), Changes(*probability(answers[:, 3:6])[0].tolist())
 
 
 def compared(before: np.ndarray, after: np.ndarray) -> np.ndarray:

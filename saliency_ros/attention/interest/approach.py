@@ -3,7 +3,6 @@
 import math
 
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading, between, smoothed
-from saliency_ros.attention.interest.nearness import distance
 from saliency_ros.attention.tracking.track import Track
 
 _SPAN = 1.0  # seconds over which the distance is compared
@@ -12,7 +11,7 @@ _NOISE, _WALK = 0.08, 0.25  # shares of the distance that are covered in that ti
 
 def _read(head: Track, moment: Moment, last: Reading) -> Reading:
     """The memo is the logarithm of the distance a while ago."""
-    present = math.log(distance(head, moment.scene.now))
+    present = math.log(head.distance(moment.scene.now))
     earlier = present if last.memo is None else smoothed(last.memo, present, moment.seconds, _SPAN)
     return Reading(between(earlier - present, _NOISE, _WALK), earlier)
 

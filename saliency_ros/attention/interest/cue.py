@@ -24,7 +24,8 @@ class Moment(NamedTuple):
     scene: Scene
     motion: np.ndarray  # on the grid
     face: Face  # as it was last read; only the few most engaged are
-    seconds: float  # since this cue last read this head; infinite the first time
+    most_speech: float  # of any face
+    seconds: float = math.inf  # since this cue last read this head, if it has
 
 
 class Cue(NamedTuple):

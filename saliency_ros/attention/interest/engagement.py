@@ -16,7 +16,7 @@ from saliency_ros.attention.interest import (
     waving,
 )
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading
-from saliency_ros.attention.interest.face import Face, watched
+from saliency_ros.attention.interest.face import UNSEEN, Face, watched
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 
@@ -32,7 +32,6 @@ CUES = (
 _WATCHED = 4  # people, for the cues that read every frame
 _STALE = 1.0  # seconds
 _NEVER_READ = (-math.inf, Reading())
-_UNSEEN = Face()
 _UNREAD: Mapping[str, float] = {}
 
 
@@ -57,33 +56,36 @@ class Engagement:
 
     def __init__(self) -> None:
         self.scores: dict[int, Scores] = {}
+        self.faces: dict[int, Face] = {}  # replaced on each frame, and never changed
         self._readings: dict[int, dict[str, tuple[float, Reading]]] = {}
-        self._faces: dict[int, Face] = {}
 
     def read(self, scene: Scene, tracks: Sequence[Track], motion: np.ndarray, looked: bool) -> None:
         """Read the cues for the people in sight. `looked` says that the network has just run."""
         people = [track for track in tracks if track.person]
         self._readings = {head.id: self._readings.get(head.id, {}) for head in people}
-        self._faces = {head.id: self._faces.get(head.id, _UNSEEN) for head in people}
         self.scores = {head.id: self.scores.get(head.id, UNSCORED) for head in people}
         in_sight = [head for head in people if head.in_sight]
-        if looked:
-            for head in in_sight:
-                if head.seen == scene.now:
-                    self._read(head, [cue for cue in CUES if not cue.every_frame], scene, motion)
-        in_sight.sort(key=lambda head: -self.scores[head.id].engagement)
-        for head in in_sight[:_WATCHED]:
-            self._faces[head.id] = watched(self._faces[head.id], head, scene)
-            self._read(head, [cue for cue in CUES if cue.every_frame], scene, motion)
+        in_sight.sort(key=lambda head: (-self.scores[head.id].engagement, -head.last.size))
+        self.faces = {
+            head.id: watched(self.faces.get(head.id, UNSEEN), head, scene)
+            for head in in_sight[:_WATCHED]
+        }
+        most_speech = max((face.speech for face in self.faces.values()), default=0.0)
+        for head in in_sight:
+            is_watched = head.id in self.faces
+            is_found = looked and head.seen == scene.now
+            if cues := [cue for cue in CUES if (is_watched if cue.every_frame else is_found)]:
+                moment = Moment(scene, motion, self.faces.get(head.id, UNSEEN), most_speech)
+                self._read(head, cues, moment)
         for head in people:
             self._drop_stale(head, scene.now)
 
-    def _read(self, head: Track, cues: list[Cue], scene: Scene, motion: np.ndarray) -> None:
+    def _read(self, head: Track, cues: list[Cue], moment: Moment) -> None:
         readings = self._readings[head.id]
+        now = moment.scene.now
         for cue in cues:
             time, last = readings.get(cue.name, _NEVER_READ)
-            moment = Moment(scene, motion, self._faces[head.id], scene.now - time)
-            readings[cue.name] = scene.now, cue.read(head, moment, last)
+            readings[cue.name] = now, cue.read(head, moment._replace(seconds=now - time), last)
         self._add_up(head.id)
 
     def _drop_stale(self, head: Track, now: float) -> None:

@@ -1,4 +1,4 @@
-"""What a face does over time: how its lips move, and when it last blinked or turned."""
+"""What a face does over time: where it points, how its lips move, and when it last showed life."""
 
 import math
 from typing import NamedTuple
@@ -7,20 +7,30 @@ import numpy as np
 
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Box, Track
-from saliency_ros.people.direction import angles_of
-from saliency_ros.people.reader import Changes, changes_between, picture_of
+from saliency_ros.people.direction import UNKNOWN, Direction, angles_of
+from saliency_ros.people.reader import Changes, picture_of, read
 
-_EVERY = 0.075  # seconds between two comparisons
+_EVERY = 0.075  # seconds between two readings of the lips,
+_SELDOM = 0.35  # and of the direction alone
 _SHORTEST = 0.028  # seconds between the two pictures of one at the least,
-LONGEST = 0.25  # and at the most, beyond which a syllable or a blink is over
+_LONGEST = 0.25  # and at the most, beyond which a syllable or a blink is over
 _SMALLEST = 24  # pixels of a head's height below which lips cannot be seen
 _IN_VIEW = 0.35  # of that height, from its middle, must lie within the frame
 _RESIZE = 1.2  # boxes jitter and heads do not, so a picture keeps its scale within this factor
+_FARTHEST = 4.0  # metres, beyond which lips are not read,
+_WALKING = 1.2  # nor from this many head sizes a second
 _TURNED_AWAY = math.radians(110)
+
+_HOLDS = 0.5  # seconds after a reading, from which the checker's rougher direction is better
+_STEADYING = 0.1  # seconds in which the direction follows the readings,
+_LISTENING = 0.4  # and speech the lips
+_NODDING = 0.18  # the weight of the head's own turns, which go with speech
+_FRAME = 0.04  # seconds; over another span, changes grow about as its square root
+
 # These are signs of life, which a photo does not give however the camera moves.
 _BLINK = 0.95  # of `Changes.lids`
 _TURNING = 0.34  # of the running mean of `Changes.pose`,
-_NEWEST = 0.3  # in which the last comparison has this share
+_NEWEST = 0.3  # in which the last reading has this share
 
 
 class Picture(NamedTuple):
@@ -32,20 +42,31 @@ class Picture(NamedTuple):
 
 
 class Face(NamedTuple):
-    """The last picture of a face, and what the last comparison found."""
+    """The last picture of a face, and what the readings so far have found."""
 
-    picture: Picture | None = None  # unless it cannot be read
-    changes: Changes | None = None
-    span: float = LONGEST  # seconds in which those happened
-    compared: float = -math.inf
+    picture: Picture | None = None
+    read: float = -math.inf  # when it was last read,
+    compared: float = -math.inf  # and when that was from two pictures
+    direction: Direction = UNKNOWN
+    speech: float = 0.0  # the running mean of its lips' movement
     turning: float = 0.0
     stirred: float = -math.inf  # when it last gave a sign of life
 
 
-def watched(face: Face, head: Track, scene: Scene) -> Face:
-    """Take a new picture of a face, and compare it with the last if that is due.
+UNSEEN = Face()
 
-    None is taken while the camera turns fast, since blur would pass for movement.
+
+def direction_of(head: Track, face: Face, now: float) -> Direction:
+    """Return where a head points. A user's model gives no direction, and so gets none."""
+    rough = head.last.direction
+    return face.direction if now - face.read <= _HOLDS and not math.isnan(rough[0]) else rough
+
+
+def watched(face: Face, head: Track, scene: Scene) -> Face:
+    """Take a new picture of a face, and read it if that is due.
+
+    None is taken while the camera turns fast, since blur would pass for movement. A speaker
+    therefore keeps the floor meanwhile.
     """
     now = scene.now
     last = face.picture
@@ -55,22 +76,45 @@ def watched(face: Face, head: Track, scene: Scene) -> Face:
     yaw, _ = angles_of(head.last.direction)
     if abs(yaw) > _TURNED_AWAY or not _is_clear(box, scene):
         return Face(stirred=face.stirred)
+
     height = max(box.width, box.height)
-    if last and now - last.time <= LONGEST and 1 / _RESIZE < height / last.height < _RESIZE:
+    converses = head.pace <= _WALKING and head.distance(now) <= _FARTHEST
+    if not converses and now - face.read < _SELDOM:
+        return face
+    if (
+        converses
+        and last
+        and now - last.time <= _LONGEST
+        and 1 / _RESIZE < height / last.height < _RESIZE
+    ):
         height = last.height
     else:
         last = None
-    centre = (box.u + 0.5, box.v + 0.5)
-    grey = picture_of(scene.bgr, centre, height, 0 if math.isnan(yaw) else yaw, scene.roll)
-    picture = Picture(grey, now, height)
-    if last is None:
-        return Face(picture, stirred=face.stirred)
-    if now - face.compared < _EVERY:
-        return face._replace(picture=picture)
-    changes = changes_between(last.grey, grey)
+    centre = np.array((box.u + 0.5, box.v + 0.5))
+    grey = picture_of(scene.bgr, centre, height, head.last.direction, scene.roll)
+    face = face._replace(picture=Picture(grey, now, height))
+    if now - face.read < _EVERY:
+        return face
+
+    direction, changes = read(last.grey if last else grey, grey)
+    if now - face.read <= _HOLDS:
+        kept = math.exp((face.read - now) / _STEADYING)
+        direction = np.average([face.direction, direction], 0, (kept, 1 - kept)).tolist()
+    face = _changed(face, changes if last else Changes(), now, now - last.time if last else _FRAME)
+    return face._replace(read=now, compared=now if last else face.compared, direction=direction)
+
+
+def _changed(face: Face, changes: Changes, now: float, span: float) -> Face:
+    """Take in what has moved in the last `span` seconds."""
+    lips = (changes.lips + _NODDING * changes.pose) * math.sqrt(_FRAME / span)
+    kept = math.exp(-min(now - face.read, _SELDOM) / _LISTENING)
     turning = face.turning + _NEWEST * (changes.pose - face.turning)
-    stirred = now if changes.lids >= _BLINK or turning >= _TURNING else face.stirred
-    return Face(picture, changes, now - last.time, now, turning, stirred)
+    lives = changes.lids >= _BLINK or turning >= _TURNING
+    return face._replace(
+        speech=lips + kept * (face.speech - lips),
+        turning=turning,
+        stirred=now if lives else face.stirred,
+    )
 
 
 def _is_clear(box: Box, scene: Scene) -> bool:

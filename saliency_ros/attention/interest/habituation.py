@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading, between
-from saliency_ros.attention.interest.nearness import distance
 from saliency_ros.attention.sensing.templates import match, template_of
 from saliency_ros.attention.tracking.track import Box, Track
 
@@ -70,7 +69,7 @@ def _read(head: Track, moment: Moment, last: Reading) -> Reading:
     if not comparable or scene.now - memo.anchor.time > _SPAN:
         memo = memo._replace(anchor=_anchor(head, moment))
     clear = memo.clear + min(moment.seconds, _CLEAR_FOR / 2) if head.last.score >= _CLEAR_FAR else 0
-    near = distance(head, scene.now) <= _NEAR and head.last.score >= _CLEAR_NEAR
+    near = head.distance(scene.now) <= _NEAR and head.last.score >= _CLEAR_NEAR
     memo = memo._replace(clear=clear, credible=memo.credible or near or clear >= _CLEAR_FOR)
     return Reading(1 - between(memo.still, _PATIENCE, BORED), memo)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from saliency_ros.motion.view import View
-from saliency_ros.people.direction import UNKNOWN, Direction, angles_of, facing_at
+from saliency_ros.people.direction import UNKNOWN, Direction
 
 MAX_BOXES = 100  # from one source; the weakest beyond that are left out
 
@@ -35,11 +35,6 @@ class Observation(NamedTuple):
     direction: Direction = UNKNOWN
     solid: float = 1.0  # 0 if depth shows that it is only a picture
     template: np.ndarray | None = None  # by which it is found again in the next frames
-
-    @property
-    def facing(self) -> float:
-        """How far a head faces the camera, in [0, 1], or NaN."""
-        return facing_at(*angles_of(self.direction))
 
     @property
     def size(self) -> float:

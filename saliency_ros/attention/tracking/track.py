@@ -15,6 +15,8 @@ DRIFT = 0.12  # of the camera's turn, which its estimate may be off by
 STROLLING = 0.5  # its own sizes a second, from which a thing moves by itself
 _GRACE = 0.45  # seconds for which the network may miss a head that still counts as in sight
 _STANDING = 0.7  # its own sizes a second
+_HEAD = 0.21  # metres: the mean of the width and height of an adult's head
+_DEPTH_HOLDS = 1.0  # seconds
 AT_REST = np.zeros(3)
 
 
@@ -120,6 +122,12 @@ class Track(NamedTuple):
     def restless(self, now: float) -> bool:
         """Tell whether it has moved a moment ago."""
         return now - self.moved < CALM
+
+    def distance(self, now: float) -> float:
+        """Return the metres to a head, by depth or else by its size."""
+        if now - self.ranged <= _DEPTH_HOLDS:
+            return self.place.range
+        return _HEAD / max(self.last.size, 1e-3)
 
     def box(self, view: View) -> Box:
         """Return its box in the input's pixels."""
