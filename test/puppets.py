@@ -1,5 +1,6 @@
-"""Drawn people, with a finder that knows where they are. They need no network."""
+"""Drawn people, with a finder and a reader that know all about them. They need no network."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -7,8 +8,10 @@ import numpy as np
 from scenes import BLUE, clutter, noisy
 
 from saliency_ros import Attention
+from saliency_ros.attention.interest import face
 from saliency_ros.people.direction import direction_at
 from saliency_ros.people.finder import Finder, Sighting
+from saliency_ros.people.reader import Changes
 
 FOCAL = 277.0  # pixels, at the default field of view
 _ROOM = clutter(depth=10)
@@ -23,6 +26,7 @@ class Puppet(NamedTuple):
     yaw: float = 0.0
     score: float = 0.9  # 0 if the finder misses it
     pitch: float = 0.0
+    glance: float = 0.0  # radians of yaw that only the reader notices
 
 
 def drawn(puppets, seed=0):
@@ -36,9 +40,19 @@ def drawn(puppets, seed=0):
 
 
 def perform(
-    monkeypatch, script, seconds, rate=15, steer=lambda now, results: {}, stamps=None, **changes
+    monkeypatch,
+    script,
+    seconds,
+    rate=15,
+    steer=lambda now, results: {},
+    stamps=None,
+    reader=lambda puppet: Changes(),
+    **changes,
 ):
-    """Return the results for `script`, which gives the puppets at a time, the nearest last."""
+    """Return the results for `script`, which gives the puppets at a time, the nearest last.
+
+    `reader` gives the changes that are read in a puppet's face.
+    """
     seen = []
 
     def look(*_arguments):
@@ -57,7 +71,14 @@ def perform(
         blank = np.zeros((8, 8), np.float32)
         return Sighting(np.array(rows).reshape(-1, 8), blank, blank)
 
+    def nearest(_bgr, centre, *_arguments):
+        return min(seen, key=lambda puppet: math.dist(puppet[:2], centre), default=Puppet(0))
+
     monkeypatch.setattr(Finder, "look", look)
+    monkeypatch.setattr(face, "picture_of", nearest)
+    monkeypatch.setattr(
+        face, "read", lambda _, p: (direction_at(p.yaw + p.glance, p.pitch), reader(p))
+    )
     attention = Attention(**{name.replace("__", "."): value for name, value in changes.items()})
     results = []
     for n in range(round(seconds * rate)):

@@ -20,6 +20,9 @@ _EYES = ((159, 145, 33, 133), (386, 374, 362, 263))
 _YAW_GAINS = (0.4, 0, 1.08, 0)  # a polynomial in radians
 _PITCH_GAIN = 1.5
 _DROOP = 0.11  # radians too far down that it puts a face, for each square radian of yaw
+# By that fit the people of ordinary photos look 11° down on average. Photographers tend to stand
+# a little higher than their subjects, so only half of that is taken for the mesh's own bias.
+_PITCH_BIAS = math.radians(5.5)
 
 
 class Slit(NamedTuple):
@@ -54,7 +57,7 @@ class Mesh:
         self._model = Model("face_landmark/face_landmark")
 
     def read(self, bgr: np.ndarray, centre: np.ndarray, size: float) -> Face | None:
-        """Find the face, and look at it again, directly and in a mirror. None means no sure face."""
+        """Find the face, and look again, directly and in a mirror. None means no sure face."""
         first, _ = self._points(bgr, centre, size, roll=0)
         x, y, _ = _across(first)
         place = _middle(first), np.ptp(first[:, :2], axis=0).max(), -math.atan2(y, x)
@@ -67,7 +70,7 @@ class Mesh:
         yaw = math.atan2(-x, -z)
         return Face(
             yaw=float(np.polyval(_YAW_GAINS, yaw)),
-            pitch=_PITCH_GAIN * math.asin(y) - _DROOP * yaw**2,
+            pitch=_PITCH_GAIN * math.asin(y) - _DROOP * yaw**2 - _PITCH_BIAS,
             centre=_middle(points),
             height=math.dist(*points[list(_UPRIGHT)]),
             mouth=_slit(points, _MOUTH),

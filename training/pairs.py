@@ -18,7 +18,7 @@ from training.portraits import SIDE, Portrait
 # How often each kind of portrait is drawn.
 _SHARES = {"FairFace": 0.58, "photo": 0.24, "posed": 0.18}
 _RARITY = 4.0  # a face's odds grow by this for each square unit that it points off the usual way
-_USUAL = (0, 0.3)  # right and down; most faces in photos point a little down
+_USUAL = (0, 0.2)  # right and down; most faces in photos point a little down
 _ALONE = 0.2  # of the still faces are compared with themselves, as a first picture is
 _SYLLABLE = 0.016  # of the face's height: lips that move this far are answered with 1 - 1/e
 _CLOSED = 0.02  # lips that lie this near may chew, which is no speech

@@ -1,6 +1,7 @@
 """What attention makes of a head's direction, and of what the reader finds in a face."""
 
 import math
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -8,22 +9,13 @@ from puppets import Puppet, perform, person_at
 from scenes import RED
 
 from saliency_ros.attention.choosing.speaker import SPEAKING
-from saliency_ros.attention.interest import face
 from saliency_ros.people.reader import Changes
 
 SITTER = Puppet(160)
 
 
-def reading(monkeypatch, changes_at):
-    """Let the reader answer by the number of its call. Return the list of its answers."""
-    answers = []
-
-    def answer(*_pictures):
-        answers.append(changes_at(len(answers)))
-        return answers[-1]
-
-    monkeypatch.setattr(face, "changes_between", answer)
-    return answers
+def talking(_puppet):
+    return Changes(lips=0.8)
 
 
 def test_a_person_has_the_direction_of_their_head(monkeypatch):
@@ -32,6 +24,32 @@ def test_a_person_has_the_direction_of_their_head(monkeypatch):
     ].people
     assert (person.head_yaw, person.head_pitch) == pytest.approx((0.8, -0.3))
     assert 0.6 < person.facing < 0.8
+
+
+def test_the_reader_refines_the_direction_only_of_faces_that_it_can_see(monkeypatch):
+    near, small = SITTER._replace(glance=0.3), Puppet(50, size=18, shirt=RED, glance=0.3)
+    for result in perform(monkeypatch, lambda now: [near, small], 1):
+        assert person_at(result, near).head_yaw == pytest.approx(0.3)
+        assert person_at(result, small).head_yaw == 0
+
+
+def test_lips_that_move_less_than_anothers_are_no_speech_but_two_may_speak_at_once(monkeypatch):
+    other = Puppet(50, shirt=RED)
+
+    def speaking(own, others):
+        def reader(puppet):
+            return Changes(lips=own if puppet == SITTER else others)
+
+        result = perform(monkeypatch, lambda now: [SITTER, other], 2, 25, reader=reader)[-1]
+        return person_at(result, SITTER).speaking >= SPEAKING
+
+    assert speaking(0.25, 0) and speaking(0.25, 0.25) and not speaking(0.25, 0.6)
+
+
+def test_no_speech_is_read_from_frames_too_far_apart(monkeypatch):
+    assert (
+        not perform(monkeypatch, lambda now: [SITTER], 3, 3, reader=talking)[-1].people[0].speaking
+    )
 
 
 def test_a_doubtful_head_that_faces_the_camera_yields_to_a_sure_one_in_profile(monkeypatch):
@@ -46,8 +64,9 @@ def test_a_back_that_wavers_about_a_half_turn_never_faces_the_camera(monkeypatch
 
 
 def test_a_model_without_a_direction_gives_none_but_its_faces_speak(monkeypatch):
-    reading(monkeypatch, lambda _: Changes(lips=0.8))
-    (person,) = perform(monkeypatch, lambda now: [SITTER._replace(yaw=math.nan)], 2)[-1].people
+    (person,) = perform(
+        monkeypatch, lambda now: [SITTER._replace(yaw=math.nan)], 2, reader=talking
+    )[-1].people
     assert math.isnan(person.head_yaw) and math.isnan(person.head_pitch)
     assert person.facing == 0.5 and person.speaking > 0.9
 
@@ -58,32 +77,33 @@ def test_a_model_without_a_direction_gives_none_but_its_faces_speak(monkeypatch)
     ids=["cut by the frame", "from behind", "too small"],
 )
 def test_no_speech_is_read_where_no_mouth_can_be_seen(monkeypatch, unread):
-    reading(monkeypatch, lambda _: Changes(lips=0.8))
-    result = perform(monkeypatch, lambda now: [SITTER, unread], 2)[-1]
+    result = perform(monkeypatch, lambda now: [SITTER, unread], 2, reader=talking)[-1]
     assert person_at(result, SITTER).speaking > 0.9
     assert person_at(result, unread).speaking == 0
 
 
 def test_nobody_speaks_from_afar_or_while_walking(monkeypatch):
-    reading(monkeypatch, lambda _: Changes(lips=0.8))
-    walker = perform(monkeypatch, lambda now: [Puppet(60 + 70 * now)], 2.5)[-1].people[0]
+    walker = perform(monkeypatch, lambda now: [Puppet(60 + 70 * now)], 2.5, reader=talking)[
+        -1
+    ].people[0]
     narrow = {"camera__horizontal_fov": 0.4}
-    far = perform(monkeypatch, lambda now: [SITTER], 2, **narrow)[-1].people[0]
+    far = perform(monkeypatch, lambda now: [SITTER], 2, reader=talking, **narrow)[-1].people[0]
     assert walker.speaking < 0.05 and far.speaking == 0
 
 
 @pytest.mark.parametrize("changes", [Changes(lids=1), Changes(pose=1)], ids=["blinks", "nods"])
 def test_only_lips_can_speak(monkeypatch, changes):
-    reading(monkeypatch, lambda _: changes)
-    results = perform(monkeypatch, lambda now: [SITTER], 3, rate=25)
+    results = perform(monkeypatch, lambda now: [SITTER], 3, rate=25, reader=lambda _: changes)
     assert max(result.people[0].speaking for result in results) < SPEAKING
 
 
-@pytest.mark.parametrize(("rate", "least", "most"), [(3, 0, 0), (10, 17, 20), (60, 20, 27)])
-def test_a_face_is_read_about_ten_times_a_second_or_not_at_all(monkeypatch, rate, least, most):
-    answers = reading(monkeypatch, lambda _: Changes())
-    perform(monkeypatch, lambda now: [SITTER], 2, rate)
-    assert least <= len(answers) <= most
+@pytest.mark.parametrize(("rate", "least", "most"), [(3, 6, 6), (10, 17, 20), (60, 20, 27)])
+def test_a_face_is_read_about_ten_times_a_second_at_the_most(monkeypatch, rate, least, most):
+    read = []
+    perform(
+        monkeypatch, lambda now: [SITTER], 2, rate, reader=lambda p: read.append(p) or Changes()
+    )
+    assert least <= len(read) <= most
 
 
 @pytest.mark.slow
@@ -98,8 +118,10 @@ def test_a_face_is_read_about_ten_times_a_second_or_not_at_all(monkeypatch, rate
     ids=["blinks", "turns", "a flicker", "noise"],
 )
 def test_a_face_that_stays_in_place_lives_by_its_own_changes(monkeypatch, changes, lasting, alive):
-    reading(monkeypatch, lambda n: changes if n % 20 < lasting else Changes())
-    (person,) = perform(monkeypatch, lambda now: [SITTER], 21, 5)[-1].people
+    answers = cycle([changes] * lasting + [Changes()] * (20 - lasting))
+    (person,) = perform(monkeypatch, lambda now: [SITTER], 21, 5, reader=lambda _: next(answers))[
+        -1
+    ].people
     assert person.engagement > 0.3 if alive else person.engagement == 0
 
 
@@ -113,6 +135,5 @@ def test_a_face_that_only_the_cameras_travel_moves_is_a_poster(monkeypatch):
     def script(now):
         return [SITTER._replace(u=160 - 2.2 * math.sin(3 * now))]
 
-    reading(monkeypatch, lambda _: Changes())
     assert perform(monkeypatch, script, 22, 5, walking)[-1].people[0].engagement == 0
     assert perform(monkeypatch, script, 22, 5)[-1].people[0].engagement > 0.3

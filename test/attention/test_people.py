@@ -164,6 +164,5 @@ def test_backs_do_not_speak_and_are_too_far_turned_for_the_manuals_host(visitors
     assert np.mean([person.speaking >= SPEAKING for person in everyone]) <= 0.02
 
 
-@pytest.mark.xfail(strict=True, reason="long black hair from behind is not found")
 def test_a_woman_with_long_black_hair_stays_listed(visitors):
     assert all(visitors[1020:1180])

@@ -14,8 +14,8 @@ STATUS = 7  # ticks between two readings of the servos
 class Stretch(Rig):
     """Old readings get new stamps, and a goal lands off by what the head has moved since."""
 
-    def __init__(self, target, start=(0, 0)):
-        settings = {"command": "stretch", "max_speed": 1.0}
+    def __init__(self, target, start=(0, 0), **more):
+        settings = {"command": "stretch", "max_speed": 1.0, **more}
         super().__init__(target, settings, start, StretchDriver, lag=0.04)
         self.joint_period = 3
         deliver = self.neck.command
@@ -42,6 +42,11 @@ def test_small_and_large_moves_run_as_single_points_that_come_slowly(pan):
     assert {len(goal.times) for _, goal in rig.commands} == {1}
     assert min(goal.velocities.min() for _, goal in rig.commands) > 0
     assert rig.modes <= {"blind", "following"} and not rig.gaze.blocked
+
+
+def test_a_held_joint_without_limits_stays_where_it_is():
+    rig = Stretch((0.3, 0), (0, 0, 0.2), command_joints="head_pan_joint head_tilt_joint roll")
+    assert rig.run(3)[-1] == pytest.approx((0.3, 0, 0.2), abs=0.01)
 
 
 @pytest.mark.slow

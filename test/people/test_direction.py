@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from saliency_ros.people.direction import UNKNOWN, angles_of, direction_at, facing_at
+from saliency_ros.people.direction import UNKNOWN, angles_of, direction_at, facing_of
 
 
 def test_yaw_is_to_the_left_and_pitch_is_down():
@@ -21,6 +21,7 @@ def test_angles_come_back_from_a_direction_of_any_length():
 
 
 def test_facing_falls_with_the_angle_to_the_camera():
-    assert [facing_at(n * math.pi / 2, 0) for n in range(3)] == pytest.approx([1, 0.25, 0])
-    assert facing_at(0.7, 0) == facing_at(0, -0.7)
-    assert math.isnan(facing_at(*angles_of(UNKNOWN)))
+    turns = [facing_of(direction_at(n * math.pi / 2, 0)) for n in range(3)]
+    assert turns == pytest.approx([1, 0.25, 0])
+    assert facing_of(direction_at(0.7, 0)) == pytest.approx(facing_of(direction_at(0, -0.7)))
+    assert facing_of(UNKNOWN) == 0.5

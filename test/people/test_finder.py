@@ -12,7 +12,7 @@ from saliency_ros.geometry.camera import Camera
 from saliency_ros.maps import network
 from saliency_ros.people import finder
 from saliency_ros.people.crops import crop
-from saliency_ros.people.direction import angles_of, facing_at
+from saliency_ros.people.direction import angles_of, facing_of
 from saliency_ros.people.finder import SURE, Finder
 from saliency_ros.simulation.head import Head
 from saliency_ros.simulation.room import room_scene
@@ -68,7 +68,7 @@ def are_at(sighting, places, pixels):
 def test_both_faces_are_found_and_face_the_camera(room):
     sighting = sight(room)
     assert are_at(sighting, FACES, 20)
-    assert all(facing_at(*angles_of(head[5:])) > 0.5 for head in believed(sighting))
+    assert all(facing_of(head[5:]) > 0.5 for head in believed(sighting))
     assert sighting.gaze.max() == 1 and 0 <= sighting.objects.min() < sighting.objects.max() <= 1
 
 
@@ -156,6 +156,28 @@ def test_a_users_model_finds_heads_and_gives_no_direction(room, own_model):
     sighting = sight(room, learned__model=own_model)
     assert are_at(sighting, FACES, 20)
     assert np.isnan(sighting.heads[:, 5:]).all()
+
+
+def test_the_mapper_passes_over_a_view_in_which_only_known_people_move(monkeypatch, room):
+    runs = []
+    run = network.run
+    monkeypatch.setattr(network, "run", lambda *given: runs.append(1) or run(*given))
+    looker = Finder()
+    camera = Camera.from_fov(640, 480, 1.047)
+    expected = believed(sight(room))[:, :4]
+
+    def look(bgr):
+        runs.clear()
+        sighting = looker.look(
+            bgr, camera, 0, expected, np.zeros((45, 80)), settings(people__effort=0)
+        )
+        return len(runs), sighting
+
+    assert [look(room)[0] for _ in range(8)] == [1, 1, 0, 0, 0, 0, 1, 0]
+    gesturing = cv2.circle(room.copy(), (202, 330), 20, (255, 0, 255), cv2.FILLED)
+    count, sighting = look(gesturing)
+    assert count == 0 and are_at(sighting, FACES, 20) and sighting.gaze.max() == 1
+    assert look(cv2.circle(room.copy(), (30, 60), 8, (0, 0, 0), cv2.FILLED))[0] == 1
 
 
 def test_a_small_box_within_a_near_head_is_a_part_of_it_and_a_neighbour_is_not(monkeypatch):

@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 from skimage import data
 
-from saliency_ros.people.reader import Changes, changes_between, picture_of
+from saliency_ros.people.direction import angles_of, direction_at
+from saliency_ros.people.reader import Changes, picture_of, read
 
 FACE = data.astronaut()[:256, 100:356, ::-1].copy()
 CENTRE = np.array((125.0, 104))
 HEIGHT = 150
 FAINT = 0.2  # lips that keep moving this much do not yet count as speech
+FRONT = direction_at(0, 0)
 EYES = ((103, 101), (146, 103))
 ROWS, COLUMNS = np.indices(FACE.shape[:2], np.float32)
 
@@ -60,9 +62,11 @@ def measured(after, camera):
 
     def picture(bgr):
         filmed = np.clip(camera(bgr, random) + random.normal(0, 2, bgr.shape), 0, 255)
-        return picture_of(filmed.astype(np.uint8), CENTRE + random.uniform(-3, 3, 2), HEIGHT, 0, 0)
+        return picture_of(
+            filmed.astype(np.uint8), CENTRE + random.uniform(-3, 3, 2), HEIGHT, FRONT, 0
+        )
 
-    return Changes(*np.mean([changes_between(picture(FACE), picture(after)) for _ in range(20)], 0))
+    return Changes(*np.mean([read(picture(FACE), picture(after))[1] for _ in range(20)], 0))
 
 
 @pytest.mark.parametrize("camera", CAMERAS)
@@ -74,14 +78,26 @@ def test_lips_and_lids_are_told_from_each_other_and_from_the_camera(camera):
     assert blinking.lids > 0.6 and blinking.lips < FAINT
 
 
+def test_a_frontal_face_is_read_so_wherever_its_box_lies_and_in_a_mirror():
+    random = np.random.RandomState(0)
+    for _ in range(20):
+        centre = CENTRE + random.uniform(-8, 8, 2)
+        grey = picture_of(FACE, centre, HEIGHT * random.uniform(0.9, 1.1), FRONT, 0)
+        mirrored = grey[:, ::-1].copy()
+        yaw, pitch = angles_of(read(grey, grey)[0])
+        assert abs(yaw) < 0.2 and abs(pitch) < 0.35
+        assert angles_of(read(mirrored, mirrored)[0]) == pytest.approx((-yaw, pitch), abs=0.15)
+
+
 @pytest.mark.parametrize("yaw", [0, 1.2])
 def test_a_camera_on_its_side_gives_the_same_picture(yaw):
     x, y = CENTRE
-    turned = picture_of(np.rot90(FACE).copy(), (y, len(FACE) - x), HEIGHT, yaw, math.pi / 2)
-    assert cv2.absdiff(turned, picture_of(FACE, CENTRE, HEIGHT, yaw, 0)).max() <= 2
+    direction = direction_at(yaw, yaw / 2)
+    turned = picture_of(np.rot90(FACE).copy(), (y, len(FACE) - x), HEIGHT, direction, math.pi / 2)
+    assert cv2.absdiff(turned, picture_of(FACE, CENTRE, HEIGHT, direction, 0)).max() <= 2
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])
 def test_nothing_moves_in_a_blank_picture(level):
-    blank = picture_of(np.full_like(FACE, level), (-500, 900), 80, 0, 0)
-    assert max(changes_between(blank, blank)) < 0.2
+    blank = picture_of(np.full_like(FACE, level), (-500, 900), 80, FRONT, 0)
+    assert max(read(blank, blank)[1]) < 0.2

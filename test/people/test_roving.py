@@ -1,5 +1,7 @@
 """Where the closer looks go, and what they cost."""
 
+from itertools import chain
+
 import numpy as np
 import pytest
 
@@ -8,14 +10,23 @@ from saliency_ros.maps.network import STRIDE
 from saliency_ros.people.roving import Rover
 
 STILL = np.zeros((45, 80), np.float32)
+NOBODY = np.zeros((0, 4))
 WIDE = Camera.from_fov(1280, 720, 1.745)
 
 
-def calls(camera, count, effort=1.0, motion=STILL):
+def calls(camera, count, effort=1.0, motion=STILL, heads=NOBODY, roll=0.0):
     """Rove over a view that changes all over, all the time."""
     rover = Rover()
-    frames = [np.full((60, 80, 3), level, np.uint8) for level in range(0, 250, 10)]
-    return [rover.next_tiles(frames[n % 25], camera, motion, effort) for n in range(count)]
+    frames = (np.full((60, 80, 3), 10 * (n % 25), np.uint8) for n in range(count))
+    return [rover.next_tiles(frame, camera, roll, heads, motion, effort) for frame in frames]
+
+
+def looks_at(camera, tiles):
+    """Count how often each pixel is seen."""
+    counts = np.zeros(camera.shape, int)
+    for left, top, width, height, _ in chain(*tiles):
+        counts[top : top + height, left : left + width] += 1
+    return counts
 
 
 def pixels_a_call(camera, effort):
@@ -52,21 +63,28 @@ def test_no_closer_look_is_taken_that_would_show_nothing_new(camera, effort):
     assert not any(calls(camera, 10, effort))
 
 
-def test_motion_draws_looks_but_starves_no_tile():
+def test_motion_draws_looks_but_starves_no_place():
     motion = STILL.copy()
-    motion[:5, :5] = 1
-    tiles = [tile for tiles in calls(WIDE, 60, motion=motion) for tile in tiles]
-    counts = {tile[:2]: tiles.count(tile) for tile in tiles}
-    assert tiles[0][:2] == (0, 0)
-    assert counts.pop((0, 0)) > 1.4 * max(counts.values())
-    assert len(counts) == 11 and min(counts.values()) >= 4
+    motion[:15, :15] = 1
+    counts = looks_at(WIDE, calls(WIDE, 60, motion=motion))
+    assert counts[100, 100] > 1.4 * counts[-100, -100] and counts.min() >= 2
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+def test_the_level_of_far_heads_draws_looks_but_starves_no_place(turns):
+    heads = np.array([(100, 490, 20, 20), (300, 495, 14, 14), (900, 100, 200, 200)], float)
+    camera = WIDE
+    if turns:
+        camera, heads = Camera.from_fov(720, 1280, 1.18), heads[:, [1, 0, 3, 2]]
+    counts = looks_at(camera, calls(camera, 80, heads=heads, roll=turns * np.pi / 2))
+    counts = counts.T if turns else counts
+    assert counts[500].mean() > 3 * counts[100].mean() and counts.min() >= 1
 
 
 def test_a_still_view_costs_little_and_a_change_is_looked_at_at_once():
     rover = Rover()
     frame = np.full((720, 1280, 3), 100, np.uint8)
-    counts = [len(rover.next_tiles(frame, WIDE, STILL, 1)) for _ in range(30)]
-    assert sum(counts[:13]) == 24 and not any(counts[13:])
+    tiles = [rover.next_tiles(frame, WIDE, 0, NOBODY, STILL, 1) for _ in range(30)]
+    assert looks_at(WIDE, tiles).min() == 2 and not any(tiles[20:])
     frame[600:680, 1200:1225] = 60
-    (tile,) = rover.next_tiles(frame, WIDE, STILL, 1)
-    assert tile.left <= 1200 and tile.top + tile.height == 720
+    assert looks_at(WIDE, [rover.next_tiles(frame, WIDE, 0, NOBODY, STILL, 1)])[640, 1212]

@@ -47,5 +47,5 @@ class StretchController(StreamController):
         self._last = goal
         ways = np.maximum(np.abs(goal - here), np.abs(goal - last)) + np.abs(self._limiter.error)
         speeds = np.maximum(_HURRY * ways / _PERIOD, _SLOWEST * limits.top_speeds)
-        goal = goal + _NUDGE * np.sign(limits.lower + limits.upper - 2 * goal)
+        goal = goal + np.where(goal - limits.lower < limits.upper - goal, _NUDGE, -_NUDGE)
         return Trajectory(np.array([_PERIOD]), goal[None], limits.clamp_velocity(speeds, 1)[None])
