@@ -113,7 +113,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for resuming")
     parser.add_argument("--steps", type=int, default=20000, help="of the mapper")
     parser.add_argument("--checker-steps", type=int, default=23000)
-    parser.add_argument("--reader-steps", type=int, default=32000)
+    parser.add_argument("--reader-steps", type=int, default=28000)
     parser.add_argument("--only", choices=("finder", "reader"), help="the first two, or the third")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)

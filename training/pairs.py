@@ -22,6 +22,8 @@ _USUAL = (0, 0.2)  # right and down; most faces in photos point a little down
 _ALONE = 0.2  # of the still faces are compared with themselves, as a first picture is
 _SYLLABLE = 0.016  # of the face's height: lips that move this far are answered with 1 - 1/e
 _CLOSED = 0.02  # lips that lie this near may chew, which is no speech
+_BLINK = (0, 0.25)  # the share of their gap that lids keep in a blink,
+_SQUINT = (0.65, 1.3)  # and in what is none
 _TURN = 1.2  # and so is a nose that moves by this many pixels
 _ALONG = np.arange(reader.SIDE, dtype=np.float32)
 _OVALS = [outline(SIDE, roundness, softness=0.06) for roundness in (2, 2.5, 3)]
@@ -121,14 +123,16 @@ def _moments(
         and random.random() < 0.5
     ):
         second = second._replace(chew=tuple(random.normal(0, (0.6, 1.5)).tolist()))
-    if random.random() < 0.2:
-        second = second._replace(lids=random.uniform(0, 0.6))
+    if random.random() < 0.3:
+        second = second._replace(
+            lids=random.uniform(*(_BLINK if random.random() < 0.5 else _SQUINT))
+        )
     if random.random() < 0.45:
         second = second._replace(turn=tuple(random.normal(0, (1.3, 1.0)).tolist()))
     shade = random.uniform(0.2, 0.8)
     changes = reader.Changes(
         lips=1 - np.exp(-abs(second.lips - first.lips) / face.height / _SYLLABLE),
-        lids=min(1.6 * (1 - second.lids), 1),
+        lids=float(second.lids <= _BLINK[1]),
         pose=1 - np.exp(-np.square(second.turn).sum() / _TURN**2),
     )
     return [mimed(grey, face, mime, shade) for mime in (first, second)], changes
@@ -147,8 +151,8 @@ def _framing(portrait: Portrait, random: np.random.Generator) -> tuple[np.ndarra
 def _cut(
     moments: list[np.ndarray], centre: np.ndarray, axes: np.ndarray, random: np.random.Generator
 ) -> list[np.ndarray]:
-    """Cut out each a little differently, perhaps through a coarse camera."""
-    pixels = int(random.integers(20, 48)) if random.random() < 0.3 else 96
+    """Cut out each a little differently, through a camera whose pixels fall anywhere."""
+    pixels = int(random.integers(20, 64)) if random.random() < 0.6 else 96
     method = cv2.INTER_NEAREST if random.random() < 0.08 else cv2.INTER_LINEAR
     unrest = random.uniform(0.1, 1)
     images = []
@@ -161,7 +165,8 @@ def _cut(
         flags = method | cv2.WARP_INVERSE_MAP
         matrix = np.column_stack([own, corner])
         image = cv2.warpAffine(grey, matrix, (pixels, pixels), None, flags, cv2.BORDER_REPLICATE)
-        images.append(cv2.resize(image, (reader.SIDE, reader.SIDE)))
+        middle = pixels / 2 + random.uniform(-0.5, 0.5, 2)
+        images.append(crop(image, middle, pixels, roll=0, side=reader.SIDE))
     return images
 
 

@@ -34,7 +34,7 @@ class Cue(NamedTuple):
     name: str
     weight: float  # its share of engagement
     read: Callable[[Track, Moment, Reading], Reading]
-    every_frame: bool = False  # it reads only the few most engaged, but on every frame
+    with_faces: bool = False  # it reads only the few most engaged, but whenever a face is read
 
 
 def smoothed(last: float, new: float, seconds: float, time_constant: float) -> float:

@@ -29,7 +29,7 @@ CUES = (
     habituation.CUE,
     belief.CUE,
 )
-_WATCHED = 4  # people, for the cues that read every frame
+_WATCHED = 4  # people whose faces are read
 _STALE = 1.0  # seconds
 _NEVER_READ = (-math.inf, Reading())
 _UNREAD: Mapping[str, float] = {}
@@ -71,10 +71,11 @@ class Engagement:
             for head in in_sight[:_WATCHED]
         }
         most_speech = max((face.speech for face in self.faces.values()), default=0.0)
+        any_read = any(face.read == scene.now for face in self.faces.values())
         for head in in_sight:
-            is_watched = head.id in self.faces
+            is_watched = any_read and head.id in self.faces
             is_found = looked and head.seen == scene.now
-            if cues := [cue for cue in CUES if (is_watched if cue.every_frame else is_found)]:
+            if cues := [cue for cue in CUES if (is_watched if cue.with_faces else is_found)]:
                 moment = Moment(scene, motion, self.faces.get(head.id, UNSEEN), most_speech)
                 self._read(head, cues, moment)
         for head in people:
@@ -89,10 +90,10 @@ class Engagement:
         self._add_up(head.id)
 
     def _drop_stale(self, head: Track, now: float) -> None:
-        """What is read on every frame does not hold for someone who is no longer watched."""
+        """What a face showed does not hold once it is no longer read."""
         readings = self._readings[head.id]
         for cue in CUES:
-            if cue.every_frame and cue.name in readings and now - readings[cue.name][0] > _STALE:
+            if cue.with_faces and cue.name in readings and now - readings[cue.name][0] > _STALE:
                 del readings[cue.name]
                 self._add_up(head.id)
 

@@ -63,14 +63,17 @@ def direction_of(head: Track, face: Face, now: float) -> Direction:
 
 
 def watched(face: Face, head: Track, scene: Scene) -> Face:
-    """Take a new picture of a face, and read it if that is due.
+    """Read a face if that is due, or take the picture with which the next reading is compared.
 
     None is taken while the camera turns fast, since blur would pass for movement. A speaker
     therefore keeps the floor meanwhile.
     """
     now = scene.now
+    converses = head.pace <= _WALKING and head.distance(now) <= _FARTHEST
+    wait = face.read + (_EVERY if converses else _SELDOM) - now
+    lead = max(scene.movement.seconds, _SHORTEST) if converses else 0.0
     last = face.picture
-    if not scene.steady or (last and now - last.time < _SHORTEST):
+    if wait > lead or not scene.steady or (last and now - last.time < _SHORTEST):
         return face
     box = head.box(scene.view)
     yaw, _ = angles_of(head.last.direction)
@@ -78,30 +81,30 @@ def watched(face: Face, head: Track, scene: Scene) -> Face:
         return Face(stirred=face.stirred)
 
     height = max(box.width, box.height)
-    converses = head.pace <= _WALKING and head.distance(now) <= _FARTHEST
-    if not converses and now - face.read < _SELDOM:
-        return face
-    if (
-        converses
-        and last
-        and now - last.time <= _LONGEST
-        and 1 / _RESIZE < height / last.height < _RESIZE
-    ):
+    is_recent = converses and last and now - last.time <= _LONGEST
+    if last and is_recent and 1 / _RESIZE < height / last.height < _RESIZE:
         height = last.height
     else:
         last = None
     centre = np.array((box.u + 0.5, box.v + 0.5))
     grey = picture_of(scene.bgr, centre, height, head.last.direction, scene.roll)
-    face = face._replace(picture=Picture(grey, now, height))
-    if now - face.read < _EVERY:
-        return face
+    picture = Picture(grey, now, height)
+    return face._replace(picture=picture) if wait > 0 else _read(face, last, picture)
 
-    direction, changes = read(last.grey if last else grey, grey)
+
+def _read(face: Face, before: Picture | None, after: Picture) -> Face:
+    """A picture that stands alone gives only the direction."""
+    now = after.time
+    direction, changes = read((before or after).grey, after.grey)
     if now - face.read <= _HOLDS:
         kept = math.exp((face.read - now) / _STEADYING)
-        direction = np.average([face.direction, direction], 0, (kept, 1 - kept)).tolist()
-    face = _changed(face, changes if last else Changes(), now, now - last.time if last else _FRAME)
-    return face._replace(read=now, compared=now if last else face.compared, direction=direction)
+        pairs = zip(face.direction, direction, strict=True)
+        direction = [new + kept * (old - new) for old, new in pairs]
+    if before:
+        face = _changed(face, changes, now, span=now - before.time)._replace(compared=now)
+    else:
+        face = _changed(face, Changes(), now, span=_FRAME)
+    return face._replace(picture=after, read=now, direction=direction)
 
 
 def _changed(face: Face, changes: Changes, now: float, span: float) -> Face:

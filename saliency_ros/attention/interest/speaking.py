@@ -16,4 +16,4 @@ def _read(_head: Track, moment: Moment, _last: Reading) -> Reading:
     return Reading(min(own * own / moment.most_speech / _SPEECH, 1.0) ** 2)
 
 
-CUE = Cue("speaking", weight=0.1, read=_read, every_frame=True)
+CUE = Cue("speaking", weight=0.1, read=_read, with_faces=True)
