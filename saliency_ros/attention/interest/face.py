@@ -24,12 +24,11 @@ _TURNED_AWAY = math.radians(110)
 _HOLDS = 0.5  # seconds after a reading, from which the checker's rougher direction is better
 _STEADYING = 0.1  # seconds in which the direction follows the readings,
 _LISTENING = 0.4  # and speech the lips
-_NODDING = 0.18  # the weight of the head's own turns, which go with speech
 _FRAME = 0.04  # seconds; over another span, changes grow about as its square root
 
 # These are signs of life, which a photo does not give however the camera moves.
 _BLINK = 0.95  # of `Changes.lids`
-_TURNING = 0.34  # of the running mean of `Changes.pose`,
+_TURNING = 0.38  # of the running mean of `Changes.pose`,
 _NEWEST = 0.3  # in which the last reading has this share
 
 
@@ -109,7 +108,7 @@ def _read(face: Face, before: Picture | None, after: Picture) -> Face:
 
 def _changed(face: Face, changes: Changes, now: float, span: float) -> Face:
     """Take in what has moved in the last `span` seconds."""
-    lips = (changes.lips + _NODDING * changes.pose) * math.sqrt(_FRAME / span)
+    lips = changes.lips * math.sqrt(_FRAME / span)
     kept = math.exp(-min(now - face.read, _SELDOM) / _LISTENING)
     turning = face.turning + _NEWEST * (changes.pose - face.turning)
     lives = changes.lids >= _BLINK or turning >= _TURNING

@@ -6,7 +6,7 @@ People take turns, so lips that move less than someone else's are more likely to
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading
 from saliency_ros.attention.tracking.track import Track
 
-_SPEECH = 0.34  # the movement that scores 1
+_SPEECH = 0.2  # the movement that scores 1
 
 
 def _read(_head: Track, moment: Moment, _last: Reading) -> Reading:
