@@ -135,7 +135,7 @@ class Pipeline:
         attended = self._tracker.get(self._chooser.attended)
         pursuing = attended is not None and attended.restless(scene.now)
         looking = self._heads.is_due(scene)
-        if looking or senses.survey_is_due(scene, pursuing):
+        if looking or senses.survey_is_due(scene, pursuing, self._steerer.weights(scene)):
             flow = self._survey_people(scene, senses, looking)
             self._survey_things(scene, senses, flow)
         else:
@@ -166,6 +166,8 @@ class Pipeline:
         track = self._tracker.get(attended)
         if not (last and before and track and track.in_sight) or scene.movement.seconds >= _SLOW:
             return attended is None and not self._chooser.resting
+        if scene.unchanged and track.standing:
+            return False
         ray, gone = None, False
         if track.source is Source.HEAD:
             ray = find_head(scene, track, self._tracker.tracks)

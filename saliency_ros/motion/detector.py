@@ -8,7 +8,8 @@ import numpy as np
 
 from saliency_ros.motion.flow import Flow
 from saliency_ros.motion.movement import Movement
-from saliency_ros.motion.odometry import Sight, Span
+from saliency_ros.motion.odometry import Span
+from saliency_ros.motion.sight import Sight
 
 MOVER = 0.1  # motion from which a place is not still
 _MEMORY = 0.18  # seconds in which the trace of a motion fades to 1/e
@@ -34,7 +35,7 @@ class MotionDetector:
         `usable` is 0 in the cells that belong to the image itself.
         """
         movement = span.movement
-        found = self._flow.compare(movement, span.reference.logs, sight.logs, sight.inverse_depth)
+        found = self._flow.compare(span, sight)
         flow, speed = found or (None, np.zeros_like(self.motion))
         if usable is not None:
             speed *= cv2.erode(usable, np.ones((7, 7), np.uint8))

@@ -6,8 +6,9 @@ import numpy as np
 from saliency_ros.base.resize import resized
 from saliency_ros.maps.scaling import ramp, sampled_median
 from saliency_ros.motion.levelling import level_rows
-from saliency_ros.motion.movement import Movement
+from saliency_ros.motion.odometry import Span
 from saliency_ros.motion.parallax import Parallax
+from saliency_ros.motion.sight import Sight
 
 _NOISE = 0.04  # cells of flow that a still scene shows
 _SLIP = 0.1  # of the camera's own flow: what blur and a rolling shutter add to that
@@ -28,24 +29,22 @@ class Flow:
         self._dense.setGradientDescentIterations(3)
         self._dense.setPatchStride(6)
 
-    def compare(
-        self,
-        movement: Movement,
-        before: np.ndarray,
-        after: np.ndarray,
-        inverse_depth: np.ndarray | None,
-    ) -> tuple[np.ndarray, np.ndarray] | None:
+    def compare(self, span: Span, sight: Sight) -> tuple[np.ndarray, np.ndarray] | None:
         """Return the flow beyond the camera's, and the cells of it that no still thing makes.
 
         Returns None if the picture has not changed.
         """
+        movement = span.movement
+        self._parallax.follow(movement)
+        last, self._last = self._last, None
+        if span.unchanged:
+            return None
         view = movement.view
         own = movement.own
         shape = view.grid.shape
-        self._parallax.follow(movement)
-        last, self._last = self._last, None
         # What was out of view keeps the new frame's pixels, and so shows no motion.
-        now, then = resized(after, shape), resized(view.warped(before, own, after), shape)
+        now = sight.cells
+        then = resized(view.warped(span.reference.logs, own, sight.logs), shape)
         changes = cv2.absdiff(now, level_rows(then, now))
         # Flow needs one channel. In grey a yellow ball can vanish: take the most changed.
         means, deviations = cv2.meanStdDev(changes)
@@ -66,7 +65,7 @@ class Flow:
         flow = self._dense.calc(now, then, start)
         wanted = changed > 0
         wanted[::3, ::3] = True  # the samples of the median below
-        speed = self._parallax.unexplained(movement, flow, now, inverse_depth, wanted)
+        speed = self._parallax.unexplained(movement, flow, now, sight.inverse_depth, wanted)
         own_speed = sampled_median(np.hypot(own[..., 0], own[..., 1]))
         speed -= _NOISE + _SLIP * own_speed + 1.5 * sampled_median(speed)
         near_change = cv2.dilate(changed, np.ones((5, 5), np.uint8))

@@ -8,38 +8,20 @@ import numpy as np
 
 from saliency_ros.base.resize import resized
 from saliency_ros.motion import egomotion
-from saliency_ros.motion.corners import find_corners, follow_corners, texture_of
+from saliency_ros.motion.corners import find_corners, follow_corners
 from saliency_ros.motion.egomotion import STILL, Egomotion
 from saliency_ros.motion.movement import Movement
+from saliency_ros.motion.sight import Sight
 from saliency_ros.motion.view import View
 
 _MAX_STEP = 1.0  # seconds; frames further apart are not compared
 _USUAL_RANGE = 3.0  # metres, assumed where a pose has come without depth
 _TOP_SPEED = 3.0  # metres a second; without depth, pixels cannot refute slower travel
+_TREMOR = math.radians(0.1)  # of the pose of a camera at rest
 _AGREEMENT = math.radians(1)  # pose and pixels may differ by this, and by half of the movement
 _ASTRAY = 0.7  # where a smaller share of the corners is found again, a fast turn is suspected
 _SUPPORT = 0.6  # share of the corners that must be found again, for the pixels to refute a pose
 _SPREAD = 0.2  # share of the view that they must span, since one thing may move with the camera
-
-_LOG = np.rint(115 * np.log1p(np.arange(256) / 32)).astype(np.uint8)
-
-
-class Sight(NamedTuple):
-    """A small frame, and what else is known about it."""
-
-    bgr: np.ndarray
-    logs: np.ndarray  # in logarithms, where exposure and mains flicker are offsets
-    texture: np.ndarray
-    inverse_depth: np.ndarray | None
-    pose: np.ndarray | None
-
-    @classmethod
-    def of(
-        cls, bgr: np.ndarray, inverse_depth: np.ndarray | None, pose: np.ndarray | None
-    ) -> "Sight":
-        """Prepare a frame of the view's small size."""
-        logs = cv2.LUT(bgr, _LOG)
-        return cls(bgr, logs, texture_of(logs), inverse_depth, pose)
 
 
 class Span(NamedTuple):
@@ -48,6 +30,7 @@ class Span(NamedTuple):
     reference: Sight
     movement: Movement
     aligned: bool
+    unchanged: bool = False  # neither the picture nor the pose is any different
 
 
 class Travel(NamedTuple):
@@ -97,6 +80,9 @@ class Odometer:
             posed = egomotion.between(reference.pose, sight.pose, 1 / _USUAL_RANGE)
         if step > _MAX_STEP:
             return Travel(self._advance(view, posed or STILL, step), None)
+        if sight.looks_like(reference) and (posed is None or _is_slight(posed)):
+            span = Span(reference, Movement(view, self._elapsed), aligned=True, unchanged=True)
+            return Travel(self._advance(view, posed or STILL, step), span)
 
         fit = self._fit(view, reference, sight, posed)
         if not posed and len(fit.start) < _ASTRAY * len(self._corners[0]):
@@ -155,6 +141,11 @@ class Odometer:
         nearness = fit.moved.usual if fit.moved.metric else leap / _USUAL_RANGE
         miss = _typical_gap(posed.moved(fit.start, nearness), fit.end)
         return miss if miss > _AGREEMENT + _typical_gap(fit.start, fit.end) / 2 else 0.0
+
+
+def _is_slight(posed: Egomotion) -> bool:
+    """A picture can also stay the same because it shows a bare wall, or because it has frozen."""
+    return egomotion.angle(posed.rotation) + posed.usual * math.hypot(*posed.translation) <= _TREMOR
 
 
 def _rough_turn(view: View, before: Sight, after: Sight) -> Egomotion:

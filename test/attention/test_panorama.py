@@ -12,7 +12,8 @@ from saliency_ros.base.resize import resized
 from saliency_ros.geometry.camera import Camera, from_info
 from saliency_ros.geometry.reprojection import Reprojection
 from saliency_ros.geometry.rotations import head_rotation, yaw_pitch
-from saliency_ros.motion.odometry import Odometer, Sight
+from saliency_ros.motion.odometry import Odometer
+from saliency_ros.motion.sight import Sight
 from saliency_ros.motion.view import View
 from saliency_ros.people.finder import Finder, Sighting
 
@@ -121,7 +122,7 @@ def test_depth_behind_gives_the_cameras_movement_its_scale():
     view, odometer = View(from_info(INFO, SHAPE, False)[0]), Odometer()
     inverse_depth = np.full(view.small.shape, 0.5, np.float32)
     inverse_depth[:, 30:130] = 0
-    sight = Sight.of(resized(clutter(SHAPE), view.small.shape), inverse_depth, None)
+    sight = Sight(resized(clutter(SHAPE), view.small.shape), inverse_depth, None)
     odometer.renew(sight, None)
     moved = odometer.follow(view, sight, 0.1).movement.camera
     assert moved.metric and moved.usual == pytest.approx(0.5)

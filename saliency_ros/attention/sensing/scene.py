@@ -7,7 +7,8 @@ import numpy as np
 
 from saliency_ros.attention.tracking.track import Track
 from saliency_ros.motion.movement import Movement
-from saliency_ros.motion.odometry import Sight, Span
+from saliency_ros.motion.odometry import Span
+from saliency_ros.motion.sight import Sight
 from saliency_ros.motion.view import View
 from saliency_ros.parameters.settings import Settings
 
@@ -45,6 +46,11 @@ class Scene(NamedTuple):
     def steady(self) -> bool:
         """Whether the camera turns too slowly to blur a face."""
         return self.movement.turn <= _STEADY * self.movement.seconds
+
+    @property
+    def unchanged(self) -> bool:
+        """Whether this frame shows just what the last survey saw."""
+        return self.span is not None and self.span.unchanged
 
     def cells_around(
         self, head: Track, left: float, top: float, right: float, bottom: float

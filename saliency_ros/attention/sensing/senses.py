@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -19,14 +20,17 @@ from saliency_ros.maps.compute import compute_map
 from saliency_ros.maps.exposure import brightened
 from saliency_ros.motion.depth import inverse_depth
 from saliency_ros.motion.detector import MOVER, MotionDetector
+from saliency_ros.motion.egomotion import STILL
 from saliency_ros.motion.movement import Movement
-from saliency_ros.motion.odometry import Odometer, Sight
+from saliency_ros.motion.odometry import Odometer
+from saliency_ros.motion.sight import Sight
 from saliency_ros.motion.view import View
 from saliency_ros.parameters.methods import METHODS
 from saliency_ros.parameters.settings import Settings
 
 _SURVEY_STEP = 0.04  # seconds between surveys,
 _PURSUIT_STEP = 0.025  # and while a moving thing is attended; in less, flow is lost in noise
+_STILL_STEP = 0.25  # and while nothing changes
 _SURVEY_TURN = math.radians(1)  # a survey is due sooner once the camera has turned this far
 _CHANGE = 40  # levels in any channel, by which a cell must differ to have changed
 _STEADY = math.radians(1)  # after a larger turn, cells do not line up well enough to tell that
@@ -60,6 +64,7 @@ class Senses:
         self._stuck = Stuck()
         self._borders: np.ndarray | None = None
         self._usable: np.ndarray | None = None
+        self._settings: Settings | None = None  # of the last survey
 
     @property
     def motion(self) -> np.ndarray:
@@ -77,7 +82,7 @@ class Senses:
         if small is frame.bgr:  # it outlives the caller's buffer
             small = small.copy()
         depth = None if frame.depth is None else inverse_depth(frame.depth, view.small.shape)
-        sight = Sight.of(brightened(small), depth, frame.pose)
+        sight = Sight(brightened(small), depth, frame.pose)
         travel = self._odometer.follow(view, sight, step)
         if travel.pose_error:
             frame.notes["pose"] = (
@@ -88,10 +93,11 @@ class Senses:
         if depth is not None and frame.depth_stamp not in (0, frame.stamp):
             steps = (frame.stamp - frame.depth_stamp) / 1e9 / max(step, 1e-3)
             depth = view.warped(depth, travel.movement.own * steps, depth, smooth=False)
-            sight = sight._replace(inverse_depth=depth)
+            sight = replace(sight, inverse_depth=depth)
         moved = travel.movement.camera
-        self._orientation = moved.rotation @ self._orientation
-        self._travel = self._travel - moved.usual * moved.translation @ self._orientation
+        if moved is not STILL:
+            self._orientation = moved.rotation @ self._orientation
+            self._travel = self._travel - moved.usual * moved.translation @ self._orientation
         return Scene(
             now=now,
             bgr=frame.bgr,
@@ -107,11 +113,14 @@ class Senses:
             travel=self._travel,
         )
 
-    def survey_is_due(self, scene: Scene, pursuing: bool) -> bool:
+    def survey_is_due(self, scene: Scene, pursuing: bool, bias: np.ndarray | None) -> bool:
         """Tell whether it is time to measure motion and find the regions again."""
         if scene.span is None:
             return True
         movement = scene.span.movement
+        alike = scene.settings == self._settings and bias is self.survey.priority.cues.bias
+        if scene.unchanged and alike and not self._detector.stirring:
+            return movement.seconds >= _STILL_STEP
         step = _PURSUIT_STEP if pursuing else _SURVEY_STEP
         # What stirs during a turn may be only its blur, which a shorter span tells apart.
         turn = _SURVEY_TURN / 2 if self._detector.stirring else _SURVEY_TURN
@@ -135,7 +144,7 @@ class Senses:
 
     def prioritise(self, scene: Scene, bias: np.ndarray | None) -> Priority:
         """Compute the method's map, and join it with the other cues."""
-        settings = scene.settings
+        self._settings = settings = scene.settings
         whole = not METHODS[settings.method].lab_units
         image = scene.bgr if whole else painted_over(self._borders, scene.small)
         colours = resized(scene.sight.bgr, scene.view.grid.shape)
@@ -155,7 +164,7 @@ class Senses:
         return priority
 
     def _changes(self, scene: Scene, colours: np.ndarray) -> np.ndarray | None:
-        if scene.span is None or scene.span.movement.turn > _STEADY:
+        if scene.span is None or scene.unchanged or scene.span.movement.turn > _STEADY:
             return None
         before = scene.view.warped(self.survey.priority.cues.bgr, scene.span.movement.own, colours)
         same = cv2.inRange(cv2.absdiff(colours, before), (0,) * 3, (_CHANGE,) * 3)  # type: ignore[call-overload]

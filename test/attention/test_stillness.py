@@ -1,0 +1,75 @@
+"""No work is done where nothing has changed, and nothing is noticed later for that."""
+
+import cv2
+import numpy as np
+import pytest
+from scenes import RED, clutter, noisy, stream
+
+from saliency_ros.attention.sensing import senses
+from saliency_ros.motion import odometry, sight
+
+ROOM = clutter(depth=10)
+STILL_FRAMES = 20
+
+
+def filmed(draw, count):
+    """The room stays empty for a while, and then `draw` gets the frames that have passed since."""
+    for n in range(count):
+        image = ROOM.copy()
+        if n >= STILL_FRAMES:
+            draw(image, n - STILL_FRAMES)
+        yield noisy(image, n % 7, 2)
+
+
+def counted(monkeypatch, module, name):
+    calls = []
+    function = getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *given: calls.append(1) or function(*given))
+    return calls
+
+
+def test_a_still_room_needs_no_odometry_and_few_surveys(monkeypatch):
+    fits = counted(monkeypatch, odometry, "follow_corners")
+    surveys = counted(monkeypatch, senses, "prioritise")
+    results = stream(filmed(lambda *_: None, 60))
+    assert not fits and len(surveys) <= 11
+    assert all(result.fixation for result in results)
+
+
+EVENTS = {
+    "newcomer": lambda image, _: cv2.circle(image, (200, 120), 12, RED, cv2.FILLED),
+    "small mover": lambda image, n: cv2.circle(image, (200 + n, 120), 4, (0, 0, 0), cv2.FILLED),
+    "slow change": lambda image, n: cv2.circle(image, (200, 120), 14, (128, 128, 128 + 2 * n), -1),
+}
+
+
+@pytest.mark.parametrize("event", EVENTS)
+def test_what_happens_is_noticed_as_soon_as_if_every_frame_differed(monkeypatch, event):
+    def noticed_at():
+        results = stream(filmed(EVENTS[event], STILL_FRAMES + 60))[STILL_FRAMES:]
+        return next(
+            n
+            for n, result in enumerate(results)
+            if any(185 < target.u < 265 and abs(target.v - 120) < 10 for target in result.targets)
+        )
+
+    sparing = noticed_at()
+    monkeypatch.setattr(sight.Sight, "looks_like", lambda *_: False)
+    assert sparing <= noticed_at() + 1  # surveys come every other frame, in either phase
+
+
+def test_a_pose_that_turns_is_believed_before_a_bare_wall():
+    def turning(n):
+        pose = np.eye(4)
+        pose[:3, :3] = cv2.Rodrigues(np.array((0, 0.01 * n, 0)))[0]
+        return {"pose": pose}
+
+    results = stream([np.full_like(ROOM, 120)] * 10, steer=turning)
+    assert [result.rotation[2, 0] for result in results[1:]] == pytest.approx([0.01] * 9, abs=1e-4)
+
+
+def test_a_bias_counts_at_once_in_a_still_room():
+    bias = np.full((24, 32), 128, np.uint8)
+    bias[:, :16] = 0
+    results = stream(filmed(lambda *_: None, 11), steer=lambda n: {"bias": bias} if n == 8 else {})
+    assert results[7].priority.grid[:, :30].any() and not results[10].priority.grid[:, :30].any()
