@@ -12,8 +12,7 @@ from saliency_ros.people.reader import Changes, picture_of, read
 
 _EVERY = 0.075  # seconds between two readings of the lips,
 _SELDOM = 0.35  # and of the direction alone
-_SHORTEST = 0.028  # seconds between the two pictures of one at the least,
-_LONGEST = 0.25  # and at the most, beyond which a syllable or a blink is over
+_LONGEST = 0.25  # seconds between two pictures, beyond which a syllable or a blink is over
 _SMALLEST = 24  # pixels of a head's height below which lips cannot be seen
 _IN_VIEW = 0.35  # of that height, from its middle, must lie within the frame
 _RESIZE = 1.2  # boxes jitter and heads do not, so a picture keeps its scale within this factor
@@ -32,20 +31,13 @@ _TURNING = 0.38  # of the running mean of `Changes.pose`,
 _NEWEST = 0.3  # in which the last reading has this share
 
 
-class Picture(NamedTuple):
-    """A face, as `picture_of` gives it."""
-
-    grey: np.ndarray
-    time: float
-    height: float  # pixels that the head was taken to measure
-
-
 class Face(NamedTuple):
     """The last picture of a face, and what the readings so far have found."""
 
-    picture: Picture | None = None
-    read: float = -math.inf  # when it was last read,
-    compared: float = -math.inf  # and when that was from two pictures
+    picture: np.ndarray | None = None
+    height: float = math.nan  # pixels that the head was taken to measure in it
+    read: float = -math.inf  # when it was taken,
+    compared: float = -math.inf  # and when one was last compared with the one before
     direction: Direction = UNKNOWN
     speech: float = 0.0  # the running mean of its lips' movement
     turning: float = 0.0
@@ -62,17 +54,14 @@ def direction_of(head: Track, face: Face, now: float) -> Direction:
 
 
 def watched(face: Face, head: Track, scene: Scene) -> Face:
-    """Read a face if that is due, or take the picture with which the next reading is compared.
+    """Read a face if that is due.
 
-    None is taken while the camera turns fast, since blur would pass for movement. A speaker
-    therefore keeps the floor meanwhile.
+    None is read while the camera turns fast, since blur would pass for movement.
     """
     now = scene.now
+    seconds = now - face.read
     converses = head.pace <= _WALKING and head.distance(now) <= _FARTHEST
-    wait = face.read + (_EVERY if converses else _SELDOM) - now
-    lead = max(scene.movement.seconds, _SHORTEST) if converses else 0.0
-    last = face.picture
-    if wait > lead or not scene.steady or (last and now - last.time < _SHORTEST):
+    if seconds < (_EVERY if converses else _SELDOM) or not scene.steady:
         return face
     box = head.box(scene.view)
     yaw, _ = angles_of(head.last.direction)
@@ -80,40 +69,32 @@ def watched(face: Face, head: Track, scene: Scene) -> Face:
         return Face(stirred=face.stirred)
 
     height = max(box.width, box.height)
-    is_recent = converses and last and now - last.time <= _LONGEST
-    if last and is_recent and 1 / _RESIZE < height / last.height < _RESIZE:
-        height = last.height
-    else:
-        last = None
+    before = None
+    if seconds <= _LONGEST and 1 / _RESIZE < height / face.height < _RESIZE:
+        before = face.picture
+        height = face.height
     centre = np.array((box.u + 0.5, box.v + 0.5))
-    grey = picture_of(scene.bgr, centre, height, head.last.direction, scene.roll)
-    picture = Picture(grey, now, height)
-    return face._replace(picture=picture) if wait > 0 else _read(face, last, picture)
-
-
-def _read(face: Face, before: Picture | None, after: Picture) -> Face:
-    """A picture that stands alone gives only the direction."""
-    now = after.time
-    direction, changes = read((before or after).grey, after.grey)
-    if now - face.read <= _HOLDS:
-        kept = math.exp((face.read - now) / _STEADYING)
+    picture = picture_of(scene.bgr, centre, height, head.last.direction, scene.roll)
+    direction, changes = read(picture if before is None else before, picture)
+    if seconds <= _HOLDS:
+        kept = math.exp(-seconds / _STEADYING)
         pairs = zip(face.direction, direction, strict=True)
         direction = [new + kept * (old - new) for old, new in pairs]
-    if before:
-        face = _changed(face, changes, now, span=now - before.time)._replace(compared=now)
+    if before is None:
+        face = _changed(face, Changes(), now)
     else:
-        face = _changed(face, Changes(), now, span=_FRAME)
-    return face._replace(picture=after, read=now, direction=direction)
+        face = _changed(face, changes, now)._replace(compared=now)
+    return face._replace(picture=picture, height=height, read=now, direction=direction)
 
 
-def _changed(face: Face, changes: Changes, now: float, span: float) -> Face:
-    """Take in what has moved in the last `span` seconds."""
-    lips = changes.lips * math.sqrt(_FRAME / span)
-    kept = math.exp(-min(now - face.read, _SELDOM) / _LISTENING)
+def _changed(face: Face, changes: Changes, now: float) -> Face:
+    """Take in what has moved since the last reading."""
+    seconds = min(now - face.read, _SELDOM)
+    lips = changes.lips * math.sqrt(_FRAME / seconds)
     turning = face.turning + _NEWEST * (changes.pose - face.turning)
     lives = changes.lids >= _BLINK or turning >= _TURNING
     return face._replace(
-        speech=lips + kept * (face.speech - lips),
+        speech=lips + math.exp(-seconds / _LISTENING) * (face.speech - lips),
         turning=turning,
         stirred=now if lives else face.stirred,
     )
