@@ -21,6 +21,7 @@ from saliency_ros.attention.sensing.heads import Heads
 from saliency_ros.attention.sensing.observations import Source
 from saliency_ros.attention.sensing.ranges import ranges_of
 from saliency_ros.attention.sensing.scene import Scene
+from saliency_ros.attention.sensing.schedule import Schedule
 from saliency_ros.attention.sensing.senses import Senses
 from saliency_ros.attention.sensing.steering import Steerer
 from saliency_ros.attention.sensing.templates import check_thing, find_head
@@ -58,6 +59,7 @@ class Pipeline:
     def _restart(self) -> None:
         self._senses: Senses | None = None
         self._scene: Scene | None = None  # of the last frame
+        self._schedule = Schedule()
         self._heads = Heads()
         self._steerer = Steerer()
         self._tracker = Tracker(self._ids)
@@ -90,9 +92,10 @@ class Pipeline:
             senses.learned = None
         gone = self._predict(scene)
         if gone or scene.span is None or scene.movement.seconds >= _SLOW:
-            flow = self._survey_people(scene, senses, looking=self._heads.is_due(scene))
+            scene, flow = self._begin_survey(scene, senses)
+            self._read_people(scene, senses, looking=self._heads.is_due(scene))
             self._steer(frame, scene, steering)  # a box prefers a head, and hides a thing
-            self._survey_things(scene, senses, flow)
+            self._end_survey(scene, senses, flow, hurried=gone)
         else:
             self._steer(frame, scene, steering)
             self._put_off = scene, senses
@@ -135,11 +138,15 @@ class Pipeline:
         attended = self._tracker.get(self._chooser.attended)
         pursuing = attended is not None and attended.restless(scene.now)
         looking = self._heads.is_due(scene)
-        if looking or senses.survey_is_due(scene, pursuing, self._steerer.weights(scene)):
-            flow = self._survey_people(scene, senses, looking)
-            self._survey_things(scene, senses, flow)
+        bias = self._steerer.weights(scene)
+        # The network's map is carried along from this frame, so a moving camera must survey it.
+        moving = scene.span is None or scene.span.changed is None
+        if (looking and moving) or self._schedule.motion_is_due(scene, senses, bias, pursuing):
+            scene, flow = self._begin_survey(scene, senses)
+            self._read_people(scene, senses, looking)
+            self._end_survey(scene, senses, flow)
         else:
-            self._rater.engagement.read(scene, self._tracker.tracks, senses.motion, looked=False)
+            self._read_people(scene, senses, looking)
 
     def _advance(self, frame: Frame, steering: list[Steering]) -> tuple[Tick, list[Steering]]:
         """Move the clock on, and return the steering for this frame.
@@ -164,6 +171,8 @@ class Pipeline:
         before = self._tracker.get(attended)
         self._tracker.predict(scene.now, scene.movement)
         track = self._tracker.get(attended)
+        if before and track and track.abandoned and not before.abandoned:
+            return True
         if not (last and before and track and track.in_sight) or scene.movement.seconds >= _SLOW:
             return attended is None and not self._chooser.resting
         if scene.unchanged and track.standing:
@@ -174,7 +183,7 @@ class Pipeline:
         elif track.source is Source.REGION and scene.steady:
             ray, gone = check_thing(scene, track, last, before)
         if ray is not None:
-            self._tracker.pin(track.id, ray, scene.movement.seconds, scene.view)
+            self._tracker.pin(track, ray)
         return gone and not track.restless(scene.now)
 
     def _steer(self, frame: Frame, scene: Scene, steering: Iterable[Steering]) -> None:
@@ -189,46 +198,53 @@ class Pipeline:
                     self._follow.start(item.id)
                 else:
                     report = self._steerer.report(item, self._clock.age_of(item.stamp), scene)
-                    self._tracker.update(report, scene.view, self._chooser.attended)
+                    self._tracker.update(report, self._chooser.attended)
             except InputError as error:
                 frame.notes[type(item).__name__.lower()] = str(error)
 
-    def _survey_people(self, scene: Scene, senses: Senses, looking: bool) -> Movement:
-        """Begin a survey, and return its flow. The network runs if it is `looking`."""
-        tracker = self._tracker
+    def _begin_survey(self, scene: Scene, senses: Senses) -> tuple[Scene, Movement]:
+        """Measure motion. Return the scene with its exact span, and the flow."""
+        scene = senses.refined(scene)
         flow = senses.measure_motion(scene)
         self._steerer.note_flow(flow, scene.settings.bias.timeout)
-        self._find_walkers(scene, flow.seconds)
+        return scene, flow
+
+    def _read_people(self, scene: Scene, senses: Senses, looking: bool) -> None:
+        """Keep up with the heads, and read their cues. The network runs if it is `looking`."""
+        tracker = self._tracker
+        if scene.movement.seconds < _SLOW:
+            for head in tracker.vague_heads():
+                if (ray := find_head(scene, head, tracker.tracks)) is not None:
+                    tracker.pin(head, ray)
         if looking:
             heads, senses.learned = self._heads.look(scene, tracker.tracks, senses.motion)
-            tracker.update(heads, scene.view)
-        self._measure_ranges(scene, Source.HEAD)
+            tracker.update(heads)
+            self._measure_ranges(scene, Source.HEAD)
         self._rater.engagement.read(scene, tracker.tracks, senses.motion, looking)
-        return flow
 
-    def _survey_things(self, scene: Scene, senses: Senses, flow: Movement) -> None:
-        """End a survey: find the regions, and prepare for the next frames."""
-        tracker = self._tracker
-        priority = senses.prioritise(scene, self._steerer.weights(scene))
-        regions, levels = report_regions(scene, priority, tracker.tracks)
-        tracker.update(regions, scene.view, self._chooser.attended)
-        tracker.follow_flow(flow, scene.roll)
-        self._measure_ranges(scene, Source.DETECTION, Source.BIAS, Source.REGION)
+    def _end_survey(
+        self, scene: Scene, senses: Senses, flow: Movement, hurried: bool = False
+    ) -> None:
+        """Seek things if that is due, and prepare for the next frames."""
+        tracker, schedule = self._tracker, self._schedule
+        bias = self._steerer.weights(scene)
+        bodies = scene.bodies(tracker.tracks)
+        if schedule.things_are_due(scene, senses, bias, bodies) or hurried:
+            priority = senses.prioritise(scene, bias)
+            seconds = min(scene.now - schedule.sought, max(scene.movement.seconds, 0.2))
+            regions, levels = report_regions(scene, priority, tracker.tracks, seconds)
+            schedule.sought = scene.now
+            tracker.update(regions, self._chooser.attended)
+            self._measure_ranges(scene, Source.DETECTION, Source.BIAS, Source.REGION)
+            self._rater.note_survey(scene, tracker.tracks, priority, levels)
+        else:
+            senses.carry_priority(scene, flow)
+            self._rater.priority = senses.survey.priority
+        tracker.follow_flow(flow)
         tracker.forget(RECALL * scene.settings.attention.inhibition)
-        senses.find_corners(scene, tracker.tracks)
-        self._rater.note_survey(scene, tracker.tracks, priority, levels)
+        senses.end_survey(scene, bodies)
         if self._pair_check.is_due(scene.now, _PAIR_CHECKS):
             self._paired = scene.settings.camera.stereo == "none" and looks_like_a_pair(scene.bgr)
-
-    def _find_walkers(self, scene: Scene, seconds: float) -> None:
-        """Keep up with the other heads that may be moving, between two runs of the network."""
-        if scene.movement.seconds >= _SLOW:
-            return
-        for head in self._tracker.tracks:
-            if head.source is Source.HEAD and head.in_sight and head.id != self._chooser.attended:
-                ray = None if head.standing else find_head(scene, head, self._tracker.tracks)
-                if ray is not None:
-                    self._tracker.pin(head.id, ray, seconds, scene.view)
 
     def _measure_ranges(self, scene: Scene, *sources: Source) -> None:
         if scene.sight.inverse_depth is None:

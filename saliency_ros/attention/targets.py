@@ -1,7 +1,7 @@
 """Targets, people and the fixation as users get them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from saliency_ros.attention.interest.rating import Candidate
 from saliency_ros.attention.sensing.observations import Source
 from saliency_ros.attention.sensing.ranges import ranges_of
 from saliency_ros.attention.sensing.scene import Scene
-from saliency_ros.attention.tracking.forgetting import HEAD_MISSED
+from saliency_ros.attention.tracking.heads import HeadModel
 from saliency_ros.attention.tracking.track import Track
 from saliency_ros.people.direction import angles_of, facing_of
 
@@ -70,8 +70,8 @@ def fixation_of(scene: Scene, candidates: list[Candidate], decision: Decision) -
     bare = 1.0 if choice.reason in ("request", "follow", "hint") else 0.1
     strength = next((c.strength for c in candidates if c.id == choice.id), bare)
     (pixel,) = scene.view.camera.pixels(choice.ray).tolist()
-    fields = _fields(scene, choice.id, choice.ray, pixel, choice.track, strength)
-    return Fixation(**fields, shift=decision.shift, reason=choice.reason)
+    target = _target(scene, choice.id, choice.ray, pixel, choice.track, strength)
+    return Fixation(*target[:4], decision.shift, *target[4:], choice.reason)
 
 
 def targets_of(
@@ -79,10 +79,10 @@ def targets_of(
 ) -> list[Target]:
     """Describe what is in view, and the fixation's target wherever it lies."""
     in_view = [candidate for candidate in candidates if candidate.track.place.in_view]
-    targets = [Target(**_fields_of(scene, c.track, c.strength)) for c in in_view]
+    targets = [_target_of(scene, c.track, c.strength) for c in in_view]
     if fixation is None:
         return targets
-    attended = Target(**{name: getattr(fixation, name) for name in Target._fields})
+    attended = Target._make(getattr(fixation, name) for name in Target._fields)
     if any(target.id == attended.id for target in targets):
         return [attended if target.id == attended.id else target for target in targets]
     return [attended, *targets] if fixation.reason == "request" else [*targets, attended]
@@ -101,11 +101,11 @@ def people_of(
     for head in tracks:
         if head.person and (head.confirmed or not head.lost):
             own = scores.get(head.id, UNSCORED)
-            presence = max(1 - head.missed / HEAD_MISSED, 0.0) if head.lost else 1.0
+            presence = max(1 - head.missed / HeadModel.patience, 0.0) if head.lost else 1.0
             direction = direction_of(head, faces.get(head.id, UNSEEN), scene.now)
             yaw, pitch = angles_of(direction)
             person = Person(
-                **_fields_of(scene, head, strengths.get(head.id, 0.0)),
+                *_target_of(scene, head, strengths.get(head.id, 0.0)),
                 in_view=head.in_sight,
                 facing=facing_of(direction),
                 speaking=own.of("speaking"),
@@ -117,36 +117,30 @@ def people_of(
     return sorted(people, key=lambda person: -person.engagement)
 
 
-def _fields_of(scene: Scene, track: Track, strength: float) -> dict[str, Any]:
-    return _fields(scene, track.id, track.ray, track.place.pixel, track, strength)
+def _target_of(scene: Scene, track: Track, strength: float) -> Target:
+    return _target(scene, track.id, track.ray, track.place.pixel, track, strength)
 
 
-def _fields(
+def _target(
     scene: Scene,
     id_: int,
     ray: np.ndarray,
     pixel: Sequence[float],
     track: Track | None,
     strength: float,
-) -> dict[str, Any]:
+) -> Target:
     camera = scene.view.camera
-    u, v = pixel
-    return {
-        "u": scene.left + min(max(u, 0.0), camera.width - 1.0),
-        "v": min(max(v, 0.0), camera.height - 1.0),
-        "ray": ray.copy(),
-        "strength": min(strength, 1.0),
-        "id": id_,
-        "person": bool(track and track.person),
-        "range": _range(scene, track, ray) if track else None,
-    }
+    u = scene.left + min(max(pixel[0], 0.0), camera.width - 1.0)
+    v = min(max(pixel[1], 0.0), camera.height - 1.0)
+    metres = _range(scene, track, ray) if track else None
+    return Target(u, v, ray.copy(), min(strength, 1.0), id_, bool(track and track.person), metres)
 
 
 def _range(scene: Scene, track: Track, ray: np.ndarray) -> float | None:
     """Return what depth shows now. Only what is out of sight keeps an older range for long."""
     if scene.sight.inverse_depth is None:
         return None
-    metres = track.place.range
+    metres = track.range
     if track.in_sight and track.source >= Source.HEAD:
         (measured,) = ranges_of(scene, ray[None], [track.last])
         if measured > 0 or scene.now - track.ranged > _RANGE_HOLDS:

@@ -25,3 +25,15 @@ def ray_at(left: float, up: float, roll: float) -> np.ndarray:
 def apart(a: float, b: float) -> float:
     """Return the radians between two bearings, the shorter way round."""
     return abs(math.remainder(a - b, math.tau))
+
+
+def towards(
+    ray: np.ndarray, goal: np.ndarray, share: float = 1.0, limit: float = 2.0
+) -> np.ndarray:
+    """Return the unit ray that lies a share of the way to `goal`, and within `limit` radians."""
+    x, y, z = ray.tolist()
+    u, v, w = goal.tolist()
+    share = min(share, limit / (math.hypot(u - x, v - y, w - z) + 1e-12))
+    x, y, z = x + share * (u - x), y + share * (v - y), z + share * (w - z)
+    length = math.hypot(x, y, z)
+    return np.array((x / length, y / length, z / length)) if length else goal

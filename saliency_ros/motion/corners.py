@@ -1,5 +1,7 @@
 """Corners spread evenly over a frame, and where they lie in a later one."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -12,6 +14,15 @@ _WINDOW = (16, 8)  # pixels; OpenCV takes eight of a row at a time, so width is 
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
 
 
+class Corners(NamedTuple):
+    """At most one from each part of a frame."""
+
+    points: np.ndarray
+    cells: np.ndarray  # their flat indices in the grid
+    strengths: np.ndarray
+    share: float  # of the parts that have one
+
+
 def texture_of(logs: np.ndarray) -> np.ndarray:
     """Return a logarithmic frame's grey detail, without its exposure or bands of mains light."""
     grey = cv2.cvtColor(logs, cv2.COLOR_BGR2GRAY)
@@ -19,11 +30,8 @@ def texture_of(logs: np.ndarray) -> np.ndarray:
     return level_rows(detail, np.full_like(detail, 128))
 
 
-def find_corners(image: np.ndarray, usable: np.ndarray | None) -> tuple[np.ndarray, float]:
-    """Return each cell's best corner (N, 2), and the share of the cells that have one.
-
-    `usable` is 1 or 0 at half the image's size.
-    """
+def find_corners(image: np.ndarray, usable: np.ndarray | None) -> Corners:
+    """Return each part's best corner. `usable` is 1 or 0 at half the image's size."""
     half = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     strength: np.ndarray = cv2.cornerMinEigenVal(half, 3)
     if usable is not None:
@@ -35,26 +43,33 @@ def find_corners(image: np.ndarray, usable: np.ndarray | None) -> tuple[np.ndarr
     cells = cells.reshape(rows, side, columns, side).swapaxes(1, 2).reshape(rows * columns, -1)
     best = cells.argmax(1)
     (found,) = np.nonzero(cells[np.arange(len(best)), best] > _MIN_CORNER)
-    points = np.empty((len(found), 2), np.float32)
-    points[:, 0] = found % columns * side + best[found] % side + left
-    points[:, 1] = found // columns * side + best[found] // side + top
-    return points * 2 + 0.5, len(found) / (len(best) * (1 if usable is None else usable.mean()) + 1)
+    x = found % columns * side + best[found] % side + left
+    y = found // columns * side + best[found] // side + top
+    return Corners(
+        points=np.array((x, y), np.float32).T.copy() * 2 + 0.5,
+        cells=y * strength.shape[1] + x,
+        strengths=strength[y, x],
+        share=len(found) / (len(best) * (1 if usable is None else usable.mean()) + 1),
+    )
 
 
 def follow_corners(
-    before: np.ndarray, after: np.ndarray, points: np.ndarray, guesses: np.ndarray
+    before: np.ndarray, after: np.ndarray, points: np.ndarray, guesses: np.ndarray, near: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the corners that are found again, as they lay before and as they lie now."""
+    """Return the indices of the corners that are found again, and where they lie now.
+
+    Guesses that are `near` are good to a few pixels, which halves the work.
+    """
     tracked, found, differences = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
         before,
         after,
         points,
         guesses.astype(np.float32),
         winSize=_WINDOW,
-        maxLevel=3,
+        maxLevel=1 if near else 3,
         criteria=_STOP,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         minEigThreshold=1e-6,
     )
     kept = np.flatnonzero((found > 0) & (differences < _GONE))
-    return points[kept], tracked[kept]
+    return kept, tracked[kept]

@@ -36,6 +36,12 @@ class Egomotion(NamedTuple):
         done = rotation @ earlier.translation * (earlier.usual / self.usual)
         return self._replace(rotation=rotation, translation=self.translation - done)
 
+    def after(self, earlier: "Egomotion") -> "Egomotion":
+        """Return an earlier movement and then this one, as one."""
+        done = self.rotation @ earlier.translation * (earlier.usual / self.usual)
+        rotation = self.rotation @ earlier.rotation
+        return self._replace(rotation=rotation, translation=self.translation + done)
+
 
 STILL = Egomotion(np.eye(3), np.zeros(3))
 

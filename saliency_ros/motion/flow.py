@@ -43,7 +43,7 @@ class Flow:
         own = movement.own
         shape = view.grid.shape
         # What was out of view keeps the new frame's pixels, and so shows no motion.
-        now = sight.cells
+        now = resized(sight.logs, shape)
         then = resized(view.warped(span.reference.logs, own, sight.logs), shape)
         changes = cv2.absdiff(now, level_rows(then, now))
         # Flow needs one channel. In grey a yellow ball can vanish: take the most changed.
@@ -64,7 +64,8 @@ class Flow:
             np.putmask(start, np.abs(last) > _UNDER_WAY, last)
         flow = self._dense.calc(now, then, start)
         wanted = changed > 0
-        wanted[::3, ::3] = True  # the samples of the median below
+        # What most of the view shows is an error of the camera's movement, unless that stands.
+        wanted[::3, ::3] |= span.changed is None
         speed = self._parallax.unexplained(movement, flow, now, sight.inverse_depth, wanted)
         own_speed = sampled_median(np.hypot(own[..., 0], own[..., 1]))
         speed -= _NOISE + _SLIP * own_speed + 1.5 * sampled_median(speed)

@@ -58,3 +58,9 @@ class Movement:
         if self.camera is STILL and self.flow is None:
             return grid
         return cv2.remap(grid, self._sources, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+
+    def warp_labels(self, labels: np.ndarray) -> np.ndarray:
+        """Carry a grid of regions' numbers along. What comes into view is -1."""
+        if self.camera is STILL and self.flow is None:
+            return labels
+        return cv2.remap(labels, self._sources, None, cv2.INTER_NEAREST, borderValue=-1)  # type: ignore[call-overload]

@@ -8,16 +8,20 @@ import numpy as np
 
 from saliency_ros.base.resize import resized
 from saliency_ros.motion import egomotion
-from saliency_ros.motion.corners import find_corners, follow_corners
+from saliency_ros.motion.corners import follow_corners
 from saliency_ros.motion.egomotion import STILL, Egomotion
 from saliency_ros.motion.movement import Movement
+from saliency_ros.motion.reference import Reference
 from saliency_ros.motion.sight import Sight
 from saliency_ros.motion.view import View
 
 _MAX_STEP = 1.0  # seconds; frames further apart are not compared
+_FORESEEN = 0.05  # seconds, in which the camera moves much as it did in the step before
+_ONSET = 0.1  # seconds
 _USUAL_RANGE = 3.0  # metres, assumed where a pose has come without depth
 _TOP_SPEED = 3.0  # metres a second; without depth, pixels cannot refute slower travel
 _TREMOR = math.radians(0.1)  # of the pose of a camera at rest
+_CREEP = math.radians(0.03)  # between two references, up to which the camera may be at rest
 _AGREEMENT = math.radians(1)  # pose and pixels may differ by this, and by half of the movement
 _ASTRAY = 0.7  # where a smaller share of the corners is found again, a fast turn is suspected
 _SUPPORT = 0.6  # share of the corners that must be found again, for the pixels to refute a pose
@@ -30,7 +34,9 @@ class Span(NamedTuple):
     reference: Sight
     movement: Movement
     aligned: bool
-    unchanged: bool = False  # neither the picture nor the pose is any different
+    changed: np.ndarray | None = None  # the cells that differ, if the camera has stood still
+    unchanged: bool = False  # there are none
+    rough: bool = False  # the movement is that of the pose, which is too coarse for flow
 
 
 class Travel(NamedTuple):
@@ -54,81 +60,126 @@ class Odometer:
     """Compares frames of one size with a reference, which the caller renews now and then.
 
     Against a reference that is some frames old, a fast camera's tiny steps do not drown in noise.
+    Once the camera stands, no corner is sought until those of the frame in which it came to
+    rest, the anchor, have changed. A slow drift therefore adds up until it shows.
     """
 
     def __init__(self) -> None:
-        self._reference: Sight | None = None
-        self._corners: tuple[np.ndarray, float] = (np.empty((0, 2), np.float32), 0.0)
+        self._reference: Reference | None = None
+        self._anchor: Reference | None = None
         self._moved = STILL  # from the reference to the last frame
-        self._elapsed = 0.0
+        self._last_step = STILL
+        self._standing = False
+        self._unchanged = False  # the last frame looked like the reference
+        self._trusted = False  # the pose agreed with the pixels when they were last compared
+        self._usual = 1 / _USUAL_RANGE
+        self._elapsed = 0.0  # since the reference
 
-    def renew(self, sight: Sight, background: np.ndarray | None) -> None:
-        """Make the last frame the reference. `background` is 1 in the cells that stand still."""
-        self._reference = sight
-        self._corners = find_corners(sight.texture, background)
+    def renew(self, sight: Sight, usable: np.ndarray | None, room: np.ndarray) -> None:
+        """Make the last frame the reference.
+
+        `usable` is 0 in the cells that belong to the image itself, and `room` is False on people
+        and movers.
+        """
+        self._reference = Reference(sight, usable, room)
+        if not self._standing:
+            self._anchor = self._reference if _size(self._moved) <= _CREEP else None
+            self._reference.corners  # noqa: B018 (found now, so that the next frame need not wait)
         self._moved = STILL
         self._elapsed = 0.0
 
     def follow(self, view: View, sight: Sight, step: float) -> Travel:
         """Take a frame that came `step` seconds after the last."""
-        reference = self._reference
-        if reference is None:
+        self._standing = False
+        if self._reference is None:
             return Travel(Movement(view, step), None)
-        self._elapsed += step
-        posed = None
-        if sight.pose is not None and reference.pose is not None:
-            posed = egomotion.between(reference.pose, sight.pose, 1 / _USUAL_RANGE)
+        reference = self._reference.sight
+        # What happens after an unchanged frame cannot have begun long ago.
+        self._elapsed = step + (min(self._elapsed, _ONSET) if self._unchanged else self._elapsed)
+        self._unchanged = False
+        posed = self._posed(sight)
         if step > _MAX_STEP:
             return Travel(self._advance(view, posed or STILL, step), None)
-        if sight.looks_like(reference) and (posed is None or _is_slight(posed)):
-            span = Span(reference, Movement(view, self._elapsed), aligned=True, unchanged=True)
+        if self._anchor and (not posed or _size(posed) <= _TREMOR) and self._anchor.holds(sight):
+            changed = sight.changes_from(reference)
+            self._standing = True
+            self._unchanged = not cv2.countNonZero(changed)
+            span = Span(reference, Movement(view, self._elapsed), True, changed, self._unchanged)
             return Travel(self._advance(view, posed or STILL, step), span)
+        foreseen = self._last_step.after(self._moved) if step <= _FORESEEN else None
+        if posed and foreseen and self._trusted and _size(posed.since(foreseen)) <= _AGREEMENT:
+            span = Span(reference, Movement(view, self._elapsed, posed), aligned=True, rough=True)
+            return Travel(self._advance(view, posed, step), span)
+        believed, span, error = self._compared(view, sight, posed, foreseen)
+        return Travel(self._advance(view, believed, step), span, error)
 
-        fit = self._fit(view, reference, sight, posed)
-        if not posed and len(fit.start) < _ASTRAY * len(self._corners[0]):
-            guided = self._fit(view, reference, sight, _rough_turn(view, reference, sight))
+    def refined(self, view: View, sight: Sight) -> Span:
+        """Return the last frame's span by its pixels, where that was rough."""
+        return self._compared(view, sight, self._posed(sight), None)[1]
+
+    def _posed(self, sight: Sight) -> Egomotion | None:
+        before = self._reference and self._reference.sight.pose
+        if sight.pose is None or before is None:
+            return None
+        return egomotion.between(before, sight.pose, self._usual)
+
+    def _advance(self, view: View, moved: Egomotion, step: float) -> Movement:
+        self._last_step = moved if self._moved is STILL else moved.since(self._moved)
+        self._moved = moved
+        return Movement(view, step, self._last_step)
+
+    def _compared(
+        self, view: View, sight: Sight, posed: Egomotion | None, foreseen: Egomotion | None
+    ) -> tuple[Egomotion, Span, float]:
+        """Return the movement that is believed, the span, and the error of a refuted pose."""
+        assert self._reference
+        reference = self._reference.sight
+        fit = self._fit(view, sight, posed or foreseen, near=bool(foreseen and not posed))
+        if not posed and len(fit.start) < _ASTRAY * len(self._reference.corners.points):
+            guided = self._fit(view, sight, _rough_turn(view, reference, sight))
             fit = max(fit, guided, key=lambda each: len(each.start))
         believed, shown, aligned, error = fit.moved, fit.moved, True, 0.0
         if posed:
             if not fit.convincing:  # a wrong pose sends the search for corners astray
-                unguided = self._fit(view, reference, sight, None)
+                unguided = self._fit(view, sight, None)
                 fit = unguided if unguided.convincing else fit
             error = self._disagreement(fit, posed)
+            self._trusted = not error
+            self._usual = fit.moved.usual if fit.moved.metric else 1 / _USUAL_RANGE
             if error and fit.convincing:
                 believed = shown = fit.moved
             else:
                 # A pose does not drift, but the pixels are finer, which is what flow needs.
-                believed = posed._replace(usual=fit.moved.usual) if fit.moved.metric else posed
+                believed = posed._replace(usual=self._usual)
                 lost = bool(error) or fit.moved is STILL
                 shown = posed if lost else fit.moved
                 aligned = not lost or egomotion.angle(posed.rotation) <= 3 * _AGREEMENT
                 error = 0.0
-        span = Span(reference, Movement(view, self._elapsed, shown), aligned)
-        return Travel(self._advance(view, believed, step), span, error)
+        changed = sight.changes_from(reference) if _size(shown) <= _CREEP else None
+        span = Span(reference, Movement(view, self._elapsed, shown), aligned, changed)
+        return believed, span, error
 
-    def _advance(self, view: View, moved: Egomotion, step: float) -> Movement:
-        since = moved if self._moved is STILL else moved.since(self._moved)
-        self._moved = moved
-        return Movement(view, step, since)
-
-    def _fit(self, view: View, reference: Sight, sight: Sight, guide: Egomotion | None) -> _Fit:
-        camera = view.small
-        points, share = self._corners
+    def _fit(self, view: View, sight: Sight, guide: Egomotion | None, near: bool = False) -> _Fit:
+        """Seek the corners where a guide puts them, and only close by if it is `near`."""
+        assert self._reference
+        camera, reference = view.small, self._reference.sight
+        points, _, _, share = self._reference.corners
         if not len(points):
             return _Fit(STILL, np.empty((0, 3)), np.empty((0, 3)), convincing=False)
-        guesses = camera.pixels(guide.moved(camera.rays(points), 0)) if guide else points
-        before, after = follow_corners(reference.texture, sight.texture, points, guesses)
-        start = camera.rays(before)
+        rays = camera.rays(points)
+        guesses = camera.pixels(guide.moved(rays, near * guide.usual)) if guide else points
+        kept, after = follow_corners(reference.texture, sight.texture, points, guesses, near)
+        start = rays[kept]
         end = camera.rays(after)
         nearness = None
         if reference.inverse_depth is not None:
-            x, y = before.astype(int).T
+            x, y = points[kept].astype(int).T
             nearness = reference.inverse_depth[y, x] * camera.depths(start)
         moved = egomotion.estimate(start, end, nearness, view.cell / 2, share)
         convincing = (
             sight.pose is not None
-            and len(before) >= _SUPPORT * len(points)
-            and np.ptp(before, axis=0).max() >= _SPREAD * max(camera.shape)
+            and len(kept) >= _SUPPORT * len(points)
+            and np.ptp(points[kept], axis=0).max() >= _SPREAD * max(camera.shape)
             and _typical_gap(moved.moved(start, moved.usual), end) <= view.cell
         )
         return _Fit(moved, start, end, bool(convincing))
@@ -143,9 +194,9 @@ class Odometer:
         return miss if miss > _AGREEMENT + _typical_gap(fit.start, fit.end) / 2 else 0.0
 
 
-def _is_slight(posed: Egomotion) -> bool:
-    """A picture can also stay the same because it shows a bare wall, or because it has frozen."""
-    return egomotion.angle(posed.rotation) + posed.usual * math.hypot(*posed.translation) <= _TREMOR
+def _size(moved: Egomotion) -> float:
+    """Return the radians by which a movement shifts the usual thing in view, at the most."""
+    return egomotion.angle(moved.rotation) + moved.usual * math.hypot(*moved.translation)
 
 
 def _rough_turn(view: View, before: Sight, after: Sight) -> Egomotion:

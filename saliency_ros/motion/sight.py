@@ -10,7 +10,7 @@ from saliency_ros.base.resize import resized
 from saliency_ros.motion.corners import texture_of
 
 _LOG = np.rint(115 * np.log1p(np.arange(256) / 32)).astype(np.uint8)
-_NOISE = 4  # levels of those logarithms in a cell, which is less than flow can see
+_NOISE = 4  # levels by which the colour of a cell may differ, and still be the same
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,14 @@ class Sight:
 
     @cached_property
     def cells(self) -> np.ndarray:
-        """Its logarithms on the view's grid."""
-        return resized(self.logs, (len(self.bgr) // 2, self.bgr.shape[1] // 2))
+        """The frame on the view's grid."""
+        return resized(self.bgr, (len(self.bgr) // 2, self.bgr.shape[1] // 2))
 
-    def looks_like(self, other: "Sight") -> bool:
-        """Tell whether no cell differs by more than noise."""
-        return cv2.norm(self.cells, other.cells, cv2.NORM_INF) <= _NOISE
+    def changes_from(self, other: "Sight") -> np.ndarray:
+        """Return 255 in the cells that differ by more than noise, and 0 in the others."""
+        return differing(self.cells, other.cells, _NOISE)
+
+
+def differing(first: np.ndarray, second: np.ndarray, least: int) -> np.ndarray:
+    """Return 255 where two images differ by more than some levels in any channel, or else 0."""
+    return 255 - cv2.inRange(cv2.absdiff(first, second), (0,) * 3, (least,) * 3)  # type: ignore[call-overload]

@@ -17,7 +17,7 @@ from saliency_ros.people.staleness import CELLS, Staleness
 
 __all__ = ["LIKELY", "SURE", "Finder", "Sighting"]
 
-_LONGEST_WAIT = 5  # calls, after which even an unchanged view gets an overview
+_LONGEST_WAIT = 15  # calls, after which even an unchanged view gets an overview
 _PROPOSED = 0.15  # the height of a hill from which it is worth checking
 _MAX_NEW = 24  # proposals that are checked in one call, beside the expected heads
 _DOUBT = 1.55  # the odds against a new head grow by this over its hill's height

@@ -28,9 +28,9 @@ WIDE = Reach(1.5, 1.5, 0.5, 0.5)
 
 def thing(id_, weight=1, strength=None, onset=-math.inf, left=0, source=Source.REGION, novel=True):
     ray = ray_at(math.radians(left), 0, 0)
-    place = Place(ray, math.nan, cell=0, in_view=abs(left) < 30)
+    place = Place(cell=0, in_view=abs(left) < 30)
     seen = Observation(ray, (0.05, 0.05), 1, exciting=onset > -math.inf)
-    track = Track(id_, source, place, seen, born=-9, seen=0, sure=0, onset=onset)
+    track = Track(id_, source, seen, born=-9, seen=0, ray=ray, place=place, onset=onset)
     return Candidate(track, weight, strength or weight, favoured=False, novel=novel)
 
 

@@ -93,10 +93,10 @@ class Robot:
 
     def _candidate(self, seen, now):
         ray = np.array([0, 0, 1.0]) if seen.yaw is None else self._ray(seen.yaw)
-        place = Place(ray, math.nan, in_view=ray[2] > math.cos(math.radians(30)))
+        place = Place(in_view=ray[2] > math.cos(math.radians(30)))
         last = Observation(ray, (0.05, 0.05), 1)
         marks = {Source.HINT: Mark(1, now + 1)} if seen.source is Source.HINT else {}
-        track = Track(seen.id, seen.source, place, last, -9, now, now, onset=seen.onset)
+        track = Track(seen.id, seen.source, last, -9, now, ray, place=place, onset=seen.onset)
         head = seen.source is Source.HEAD
         scores = Scores({"nearness": 0.8}, credible=seen.credible)
         return Candidate(track._replace(marks=marks), 3 if head else 1, 1, head, True, scores)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scenes import RED, clutter, noisy, stream
 
-from saliency_ros.attention.sensing import senses
+from saliency_ros.attention.sensing import schedule, senses
 from saliency_ros.motion import odometry, sight
 
 ROOM = clutter(depth=10)
@@ -54,7 +54,8 @@ def test_what_happens_is_noticed_as_soon_as_if_every_frame_differed(monkeypatch,
         )
 
     sparing = noticed_at()
-    monkeypatch.setattr(sight.Sight, "looks_like", lambda *_: False)
+    monkeypatch.setattr(schedule, "_NOW_AND_THEN", 0.04)
+    monkeypatch.setattr(sight, "_NOISE", -1)
     assert sparing <= noticed_at() + 1  # surveys come every other frame, in either phase
 
 

@@ -91,7 +91,7 @@ def test_at_two_frames_a_second_no_fixation_stays_where_someone_has_left(monkeyp
 
 def test_a_doubtful_head_begins_no_person_and_keeps_one_up_only_for_a_while(monkeypatch):
     assert not perform(monkeypatch, lambda now: [Puppet(160, score=LIKELY)], 1)[-1].people
-    results = perform(monkeypatch, lambda now: [Puppet(160, score=LIKELY if now else 1)], 6, 5)
+    results = perform(monkeypatch, lambda now: [Puppet(160, score=1 if now < 1 else LIKELY)], 6, 5)
     assert results[18].people[0].in_view and not results[-1].people[0].in_view
 
 
@@ -212,6 +212,6 @@ def test_a_head_that_the_camera_turns_from_is_kept_once_it_was_seen_twice(sighti
     tracker = Tracker(Ids())
     for n in range(25):
         tracker.predict(n / 5, Movement(view, 0.2, turn if n == sightings else STILL))
-        tracker.update(Report(Source.HEAD, [head] * (n < sightings), 0.2), view)
+        tracker.update(Report(Source.HEAD, [head] * (n < sightings), 0.2))
         tracker.forget(recall=0)
     assert bool(tracker.tracks) == kept

@@ -21,9 +21,8 @@ from saliency_ros.attention.interest.rating import Candidate
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 from saliency_ros.attention.tracking.tracker import Ids
-from saliency_ros.attention.tracking.updating import towards
 from saliency_ros.frames.frame import Reach
-from saliency_ros.geometry.bearings import bearing
+from saliency_ros.geometry.bearings import bearing, towards
 
 _MAX_STEP = math.radians(6)  # by which the fixation moves in one frame without a shift
 _REACH_HOLDS = 0.5  # seconds

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from saliency_ros.attention.choosing.situation import Situation
-from saliency_ros.attention.interest.cue import between, smoothed
+from saliency_ros.base.smoothing import between, smoothed
 from saliency_ros.frames.frame import Reach
 from saliency_ros.geometry.bearings import bearing
 from saliency_ros.motion.movement import Movement

@@ -2,7 +2,8 @@
 
 import math
 
-from saliency_ros.attention.interest.cue import Cue, Moment, Reading, between, smoothed
+from saliency_ros.attention.interest.cue import Cue, Moment, Reading
+from saliency_ros.base.smoothing import between, smoothed
 from saliency_ros.attention.tracking.track import Track
 
 _SPAN = 1.0  # seconds over which the distance is compared

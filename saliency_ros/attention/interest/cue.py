@@ -35,13 +35,3 @@ class Cue(NamedTuple):
     weight: float  # its share of engagement
     read: Callable[[Track, Moment, Reading], Reading]
     with_faces: bool = False  # it reads only the few most engaged, but whenever a face is read
-
-
-def smoothed(last: float, new: float, seconds: float, time_constant: float) -> float:
-    """Return a value that has followed a new one for some seconds."""
-    return new + (last - new) * math.exp(-seconds / time_constant)
-
-
-def between(value: float, low: float, high: float) -> float:
-    """Rise from 0 at `low` to 1 at `high`."""
-    return min(max((value - low) / (high - low), 0.0), 1.0)

@@ -8,7 +8,6 @@ import numpy as np
 
 from saliency_ros.attention.interest import (
     approach,
-    belief,
     facing,
     habituation,
     nearness,
@@ -19,6 +18,7 @@ from saliency_ros.attention.interest.cue import Cue, Moment, Reading
 from saliency_ros.attention.interest.face import UNSEEN, Face, watched
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
+from saliency_ros.base.smoothing import between
 
 CUES = (
     nearness.CUE,
@@ -27,10 +27,10 @@ CUES = (
     waving.CUE,
     speaking.CUE,
     habituation.CUE,
-    belief.CUE,
 )
 _WATCHED = 4  # people whose faces are read
 _STALE = 1.0  # seconds
+_BELIEF = (0.4, 0.9)  # the span of beliefs in which a head comes to count in full
 _NEVER_READ = (-math.inf, Reading())
 _UNREAD: Mapping[str, float] = {}
 
@@ -87,7 +87,7 @@ class Engagement:
         for cue in cues:
             time, last = readings.get(cue.name, _NEVER_READ)
             readings[cue.name] = now, cue.read(head, moment._replace(seconds=now - time), last)
-        self._add_up(head.id)
+        self._add_up(head)
 
     def _drop_stale(self, head: Track, now: float) -> None:
         """What a face showed does not hold once it is no longer read."""
@@ -95,13 +95,14 @@ class Engagement:
         for cue in CUES:
             if cue.with_faces and cue.name in readings and now - readings[cue.name][0] > _STALE:
                 del readings[cue.name]
-                self._add_up(head.id)
+                self._add_up(head)
 
-    def _add_up(self, id_: int) -> None:
+    def _add_up(self, head: Track) -> None:
+        id_ = head.id
         named = {name: reading.score for name, (_, reading) in self._readings[id_].items()}
         total = sum(cue.weight * named.get(cue.name, 0.0) for cue in CUES)
         engagement = total / sum(cue.weight for cue in CUES)
-        engagement *= named.get(belief.CUE.name, 1.0)
+        engagement *= between(head.belief, *_BELIEF) * 0.8 + 0.2
         if habituation.CUE.name not in named:
             self.scores[id_] = Scores(named, engagement)
             return

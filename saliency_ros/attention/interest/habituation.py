@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saliency_ros.attention.interest.cue import Cue, Moment, Reading, between
+from saliency_ros.attention.interest.cue import Cue, Moment, Reading
+from saliency_ros.base.smoothing import between
 from saliency_ros.attention.sensing.templates import match, template_of
 from saliency_ros.attention.tracking.track import Box, Track
 
@@ -22,9 +23,10 @@ _NEARER = 3.0  # a head may be this many times as near as the usual thing, and s
 _STEADY = math.radians(2)  # after a larger turn of the camera, the comparison begins anew
 _IN_PLACE = 0.003  # as after more travel than this, in the usual range of the room
 _SPAN = 2.0  # seconds after which it does so anyway, since a slow drift adds up
+_FRESH = 1.0  # seconds after a sign of life, in which no other is sought
 _NEAR = 3.0  # metres
-_CLEAR_NEAR, _CLEAR_FAR = 0.75, 0.96  # scores of a head that needs no sign of life
-_CLEAR_FOR = 1.5  # seconds for which a far one must keep that score
+_CLEAR_NEAR, _CLEAR_FAR = 0.75, 0.96  # beliefs in a head that needs no sign of life,
+_CLEAR_FOR = 1.5  # and the seconds for which a far one must have been seen
 _SAME = 0.8  # correlation below which a head has changed its look
 
 
@@ -43,7 +45,7 @@ class _Anchor(NamedTuple):
 class _Memo(NamedTuple):
     anchor: _Anchor
     still: float = 0.0  # seconds for which it has been watched without a change
-    clear: float = 0.0  # seconds on end for which its score has been high
+    stirred: float = -math.inf  # when it last changed
     credible: bool = False  # it has stirred once, or looked unmistakably like a head
 
 
@@ -55,6 +57,8 @@ def is_credible(reading: Reading) -> bool:
 def _read(head: Track, moment: Moment, last: Reading) -> Reading:
     scene = moment.scene
     memo = last.memo or _Memo(_anchor(head, moment))
+    if scene.now - memo.stirred < _FRESH:
+        return last
     turn = float(np.linalg.norm(scene.orientation - memo.anchor.orientation)) / math.sqrt(2)
     travel = math.dist(scene.travel, memo.anchor.travel)
     slack = _SLIP * turn + _NEARER * travel
@@ -63,14 +67,14 @@ def _read(head: Track, moment: Moment, last: Reading) -> Reading:
     face = moment.face
     since = scene.now - min(moment.seconds, _SPAN)
     if face.stirred >= since or (comparable and _has_stirred(head, moment, memo.anchor, slack)):
-        memo = _Memo(_anchor(head, moment), credible=True)
+        memo = _Memo(_anchor(head, moment), stirred=scene.now, credible=True)
     elif comparable or face.compared >= since:
         memo = memo._replace(still=memo.still + scene.now - since)
     if not comparable or scene.now - memo.anchor.time > _SPAN:
         memo = memo._replace(anchor=_anchor(head, moment))
-    clear = memo.clear + min(moment.seconds, _CLEAR_FOR / 2) if head.last.score >= _CLEAR_FAR else 0
-    near = head.distance(scene.now) <= _NEAR and head.last.score >= _CLEAR_NEAR
-    memo = memo._replace(clear=clear, credible=memo.credible or near or clear >= _CLEAR_FOR)
+    near = head.distance(scene.now) <= _NEAR and head.belief >= _CLEAR_NEAR
+    if near or (head.belief >= _CLEAR_FAR and head.seen - head.born >= _CLEAR_FOR):
+        memo = memo._replace(credible=True)
     return Reading(1 - between(memo.still, _PATIENCE, BORED), memo)
 
 

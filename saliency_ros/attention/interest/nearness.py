@@ -2,7 +2,8 @@
 
 import math
 
-from saliency_ros.attention.interest.cue import Cue, Moment, Reading, between
+from saliency_ros.attention.interest.cue import Cue, Moment, Reading
+from saliency_ros.base.smoothing import between
 from saliency_ros.attention.tracking.track import Track
 
 _NEAR, _FAR = 0.9, 6.0  # metres

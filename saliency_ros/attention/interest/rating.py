@@ -41,7 +41,7 @@ class Rater:
 
     def __init__(self) -> None:
         self.engagement = Engagement()
-        self._priority: Priority | None = None
+        self.priority: Priority | None = None
         self._levels: Mapping[int, float] = {}
         self._changed: dict[int, float] = {}  # when each thing last changed
         self._view_changed = -math.inf
@@ -50,7 +50,7 @@ class Rater:
         self, scene: Scene, tracks: Sequence[Track], priority: Priority, levels: Mapping[int, float]
     ) -> None:
         """Take a new priority, and the level that it gives each head and box."""
-        self._priority = priority
+        self.priority = priority
         self._levels = levels
         span = scene.span
         if span is None or span.movement.turn > _TURNING * span.movement.seconds:
@@ -100,7 +100,7 @@ class Rater:
         """Return the bias at a track, which is 0 where it is forbidden or on the image itself."""
         if not track.place.in_view:
             return 1.0
-        usable = self._priority and self._priority.cues.usable
+        usable = self.priority and self.priority.cues.usable
         if usable is not None and not usable.item(track.place.cell):
             return 0.0
         if mark := track.marks.get(Source.BIAS):
@@ -111,10 +111,10 @@ class Rater:
         """Rate a region. The attended one is held while it is too faint to be one."""
         strength = track.last.score
         if not track.in_sight:
-            if not (attended and track.place.in_view and self._priority and self._priority.regions):
+            if not (attended and track.place.in_view and self.priority and self.priority.regions):
                 return None
-            strength = self._priority.grid.item(track.place.cell)
-            if strength < _FAINT or self._priority.labels.item(track.place.cell) >= 0:
+            strength = self.priority.grid.item(track.place.cell)
+            if strength < _FAINT or self.priority.labels.item(track.place.cell) >= 0:
                 return None
         novel = scene.now - self._changed.get(track.id, scene.now) < BORED
         return Candidate(track, weight, strength, favoured=False, novel=novel)
@@ -125,7 +125,7 @@ class Rater:
         """Rate a head or a box. `lack` is by how much a person trails the most engaged one."""
         scores = self.engagement.scores.get(track.id, UNSCORED)
         people = scene.settings.people.weight
-        visible = self._priority is None or self._priority.cues.saliency.salient
+        visible = self.priority is None or self.priority.cues.saliency.salient
         person = track.person and people > 0 and (visible or not track.place.in_view)
         if track.lost or not (person or (track.marks and track.place.in_view)):
             return None

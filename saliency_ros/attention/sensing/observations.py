@@ -50,6 +50,11 @@ class Report(NamedTuple):
     seconds: float  # since the source last looked, or for another node, until its word expires
     labels: np.ndarray | None = None  # for regions: the observation that each cell of the grid is
 
+    @property
+    def marks(self) -> bool:
+        """Whether it is another node's word, which holds for a time."""
+        return self.source not in (Source.HEAD, Source.REGION)
+
 
 def from_boxes(boxes: np.ndarray, view: View) -> list[Observation]:
     """Take rows of left, top, width, height and score, in the input's pixels."""

@@ -1,6 +1,7 @@
 """A frame with all that is known about it, which every source and cue reads."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -72,6 +73,14 @@ class Scene(NamedTuple):
     def body(self, head: Track) -> tuple[slice, slice]:
         """Return the grid's part that a head's person takes up."""
         return self.cells_around(head, left=-1.75, top=-0.9, right=1.75, bottom=7)
+
+    def bodies(self, tracks: Iterable[Track]) -> np.ndarray:
+        """Return True in the cells of the people in sight."""
+        cells = np.zeros(self.view.grid.shape, bool)
+        for track in tracks:
+            if track.person and track.in_sight:
+                cells[self.body(track)] = True
+        return cells
 
 
 def _around(middle: float, reach: float) -> slice:

@@ -1,18 +1,15 @@
 """Sensing in two parts: the little that a fixation needs, and the rest, which can wait."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from saliency_ros.attention.sensing.borders import find_borders, painted_over, usable_cells
 from saliency_ros.attention.sensing.priority import Cues, Priority, prioritise
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.sensing.stuck import Stuck
-from saliency_ros.attention.tracking.track import Track
 from saliency_ros.base.resize import resized
 from saliency_ros.frames.frame import Frame
 from saliency_ros.geometry.camera import Camera
@@ -23,33 +20,28 @@ from saliency_ros.motion.detector import MOVER, MotionDetector
 from saliency_ros.motion.egomotion import STILL
 from saliency_ros.motion.movement import Movement
 from saliency_ros.motion.odometry import Odometer
-from saliency_ros.motion.sight import Sight
+from saliency_ros.motion.sight import Sight, differing
 from saliency_ros.motion.view import View
 from saliency_ros.parameters.methods import METHODS
 from saliency_ros.parameters.settings import Settings
 
-_SURVEY_STEP = 0.04  # seconds between surveys,
-_PURSUIT_STEP = 0.025  # and while a moving thing is attended; in less, flow is lost in noise
-_STILL_STEP = 0.25  # and while nothing changes
-_SURVEY_TURN = math.radians(1)  # a survey is due sooner once the camera has turned this far
 _CHANGE = 40  # levels in any channel, by which a cell must differ to have changed
 _STEADY = math.radians(1)  # after a larger turn, cells do not line up well enough to tell that
-_BACKGROUND = 0.5  # movers give no corners, as long as this share of the view stands still
 
 
 class Survey(NamedTuple):
-    """What was found when the whole view was last searched for things."""
+    """What was found when motion was last measured. The priority may be older, but is carried."""
 
     time: float
     motion: np.ndarray
     priority: Priority
-    whole_map: bool  # whether the priority holds the method's full map, and not a coarse one
+    whole_map: bool  # whether the priority holds the method's full map of the frame at `time`
 
 
 class Senses:
     """Follows the frames of one size. The memory of the camera's turning outlasts a change of size.
 
-    A survey is `measure_motion`, `prioritise` and `find_corners`, in that order.
+    A survey is `refined`, `measure_motion`, perhaps `prioritise`, and `end_survey`, in that order.
     """
 
     survey: Survey
@@ -64,7 +56,12 @@ class Senses:
         self._stuck = Stuck()
         self._borders: np.ndarray | None = None
         self._usable: np.ndarray | None = None
-        self._settings: Settings | None = None  # of the last survey
+        self.changes: np.ndarray | None = None  # 255 where the colour has just changed
+
+    @property
+    def stirring(self) -> bool:
+        """Whether anything moves by itself."""
+        return self._detector.stirring
 
     @property
     def motion(self) -> np.ndarray:
@@ -113,18 +110,11 @@ class Senses:
             travel=self._travel,
         )
 
-    def survey_is_due(self, scene: Scene, pursuing: bool, bias: np.ndarray | None) -> bool:
-        """Tell whether it is time to measure motion and find the regions again."""
-        if scene.span is None:
-            return True
-        movement = scene.span.movement
-        alike = scene.settings == self._settings and bias is self.survey.priority.cues.bias
-        if scene.unchanged and alike and not self._detector.stirring:
-            return movement.seconds >= _STILL_STEP
-        step = _PURSUIT_STEP if pursuing else _SURVEY_STEP
-        # What stirs during a turn may be only its blur, which a shorter span tells apart.
-        turn = _SURVEY_TURN / 2 if self._detector.stirring else _SURVEY_TURN
-        return movement.seconds >= step or movement.turn >= turn
+    def refined(self, scene: Scene) -> Scene:
+        """Begin a survey: return the scene with a span that is exact enough for flow."""
+        if scene.span and scene.span.rough:
+            return scene._replace(span=self._odometer.refined(scene.view, scene.sight))
+        return scene
 
     def measure_motion(self, scene: Scene) -> Movement:
         """Update `motion`, and return all that has moved since the last survey."""
@@ -140,46 +130,45 @@ class Senses:
             movement = span.movement if span else scene.movement
         if self.learned is not None:
             self.learned = movement.warp(self.learned)
+        self.changes = _sudden_changes(scene)
         return movement
+
+    def carry_priority(self, scene: Scene, movement: Movement) -> None:
+        """Keep the last priority, moved along with the picture."""
+        last = self.survey.priority
+        priority = last._replace(grid=movement.warp(last.grid), labels=movement.warp_labels(last.labels))
+        self.survey = Survey(scene.now, self.motion, priority, whole_map=False)
 
     def prioritise(self, scene: Scene, bias: np.ndarray | None) -> Priority:
         """Compute the method's map, and join it with the other cues."""
-        self._settings = settings = scene.settings
+        settings = scene.settings
         whole = not METHODS[settings.method].lab_units
         image = scene.bgr if whole else painted_over(self._borders, scene.small)
-        colours = resized(scene.sight.bgr, scene.view.grid.shape)
         cues = Cues(
             saliency=compute_map(image, settings, scene.roll),
-            bgr=colours,
+            bgr=scene.sight.cells,
             motion=self.motion,
             learned=self.learned,
             bias=bias,
             usable=self._usable,
-            changes=self._changes(scene, colours),
+            changes=self.changes,
         )
         priority = prioritise(cues, settings)
-        movement = scene.span.movement if scene.span else scene.movement
-        self._stuck.update(scene.sight.bgr, movement, priority.labels)
         self.survey = Survey(scene.now, self.motion, priority, whole)
         return priority
 
-    def _changes(self, scene: Scene, colours: np.ndarray) -> np.ndarray | None:
-        if scene.span is None or scene.unchanged or scene.span.movement.turn > _STEADY:
-            return None
-        before = scene.view.warped(self.survey.priority.cues.bgr, scene.span.movement.own, colours)
-        same = cv2.inRange(cv2.absdiff(colours, before), (0,) * 3, (_CHANGE,) * 3)  # type: ignore[call-overload]
-        return 255 - same
+    def end_survey(self, scene: Scene, bodies: np.ndarray) -> None:
+        """Make this the frame by which the next are placed. `bodies` is True on people's cells."""
+        movement = scene.span.movement if scene.span else scene.movement
+        self._stuck.update(scene.sight.bgr, movement, self.survey.priority.labels)
+        self._odometer.renew(scene.sight, self._usable, (self.motion < MOVER) & ~bodies)
 
-    def find_corners(self, scene: Scene, tracks: Sequence[Track]) -> None:
-        """Find the corners by which the next frames are placed.
 
-        A person before a bare wall has most of them, and must not speak for the camera.
-        """
-        usable = self._usable
-        still = self.motion < MOVER
-        for track in tracks:
-            if track.person and track.in_sight:
-                still[scene.body(track)] = False
-        if _BACKGROUND * still.size < np.count_nonzero(still) < still.size:
-            usable = still * (np.float32(1) if usable is None else usable)
-        self._odometer.renew(scene.sight, usable)
+def _sudden_changes(scene: Scene) -> np.ndarray | None:
+    span = scene.span
+    if span is None or span.unchanged or span.movement.turn > _STEADY:
+        return None
+    before, now = span.reference.cells, scene.sight.cells
+    if span.changed is None:
+        before = scene.view.warped(before, span.movement.own, now)
+    return differing(now, before, _CHANGE)

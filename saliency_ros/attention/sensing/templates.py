@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from saliency_ros.attention.sensing.scene import Scene
-from saliency_ros.attention.tracking.occlusion import is_covered
 from saliency_ros.attention.tracking.track import Box, Track
 from saliency_ros.base.resize import sampled
 from saliency_ros.geometry.camera import Camera
@@ -17,7 +16,7 @@ _SAME, _ALIKE, _GONE = 0.93, 0.7, 0.3  # correlations
 _SHIFT = 0.4  # cells; a smaller shift of a thing is noise
 _SIDE = 14  # pixels to which a target is reduced
 _REACH = 9  # of those pixels that are searched each way
-_OUTLINE = 1.4  # a thing's template is this much wider than the thing, to hold its outline
+_OUTLINE = 1.6  # a thing's template is this much wider than the thing, to hold its outline
 _PLAIN = 5.0  # deviation in grey levels, below which a template matches by chance alone
 # Along a straight edge every place fits equally, and then the nearest is taken.
 _DETOUR = 0.002 * np.hypot(*np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1], dtype=np.float32)
@@ -62,10 +61,22 @@ def match(bgr: np.ndarray, camera: Camera, template: np.ndarray, box: Box) -> Ma
 def find_head(scene: Scene, head: Track, tracks: Iterable[Track]) -> np.ndarray | None:
     """Return the ray on which a head looks as the network last saw it, if there is one nearby."""
     # The template of a hidden head would slide onto whatever hides it.
-    if head.last.template is None or head.missed or is_covered(head, tracks):
+    if head.last.template is None or head.missed or _is_covered(head, tracks):
         return None
     found = match(scene.bgr, scene.view.camera, head.last.template, head.box(scene.view))
     return found.ray if found.likeness >= _ALIKE else None
+
+
+def _is_covered(head: Track, tracks: Iterable[Track]) -> bool:
+    """Tell whether a head touches a larger one in sight, which is taken to be the nearer."""
+    size = head.last.size
+    return any(
+        other.person
+        and other.in_sight
+        and other.last.size > size
+        and math.dist(other.ray, head.ray) < (size + other.last.size) / 2
+        for other in tracks
+    )
 
 
 def check_thing(scene: Scene, thing: Track, last: Scene, before: Track) -> Check:

@@ -13,9 +13,9 @@ _IN_FRONT = 0.3  # the cosine up to which a head beside the view has a pixel tha
 
 
 def report_regions(
-    scene: Scene, priority: Priority, tracks: Sequence[Track]
+    scene: Scene, priority: Priority, tracks: Sequence[Track], seconds: float
 ) -> tuple[Report, dict[int, float]]:
-    """Return the regions that are things of their own.
+    """Return the regions that are things of their own, `seconds` after the last such report.
 
     The rest are parts of people, or of what another node has pointed out. For each of those, by
     id, the highest priority among its parts is returned too.
@@ -50,7 +50,6 @@ def report_regions(
         if own
     ]
     numbers = np.append(np.where(free, np.cumsum(free, dtype=int) - 1, -1), -1)
-    seconds = scene.span.movement.seconds if scene.span else scene.movement.seconds
     return Report(Source.REGION, observations, seconds, numbers.take(priority.labels)), levels
 
 

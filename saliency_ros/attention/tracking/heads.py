@@ -1,0 +1,86 @@
+"""Heads walk, are told apart by their size and clothes, and are remembered for long."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from saliency_ros.attention.sensing.clothes import colour_distances, mixed_colours
+from saliency_ros.attention.sensing.observations import Observation, Report
+from saliency_ros.attention.tracking.model import COASTING, Model
+from saliency_ros.attention.tracking.track import Track
+from saliency_ros.base.smoothing import share_of, smoothed
+from saliency_ros.people.finder import SURE
+
+
+class HeadModel(Model):
+    """The lower a head's score, the less it says. It may extend a track, but never start one."""
+
+    noise = 0.08
+    speed = 5.0
+    agility = 0.8
+    wander = 0.3
+    prior = 9.5
+    certainty = 0.9
+    patience = 3.0
+    memory = 40.0
+    # The odds of a match fall to 1/e for each of these:
+    growth = 0.2  # of the logarithm of its size,
+    colour = 4.0  # levels of its colours,
+    fading = 1.5  # and seconds for which it has been missed
+    relit = 12.0  # Colours cost no more log odds than this, since light changes too.
+    tentative = 2.0  # log odds against a track that is not yet confirmed
+    smoothing = 0.4  # seconds in which its size, colours and direction follow the network's,
+    believing = 2.0  # and its belief the scores
+    least_belief = 0.25  # below which it no longer counts as seen
+    vague = 0.3  # the deviation of its place from which its template is sought
+    strolling = 0.7  # the pace from which it may walk off
+
+    def log_odds(self, tracks: Sequence[Track], report: Report, now: float) -> np.ndarray:
+        """Weigh its size, its colours, its score and whether it is still there, beside its place."""
+        heads = report.observations
+        ratios = np.array([[track.last.size] for track in tracks]) / [head.size for head in heads]
+        colours = colour_distances([track.last for track in tracks], heads) / self.colour
+        unlikeness = np.abs(np.log(ratios)) / self.growth + np.minimum(colours, self.relit)
+        absence = [[t.missed / self.fading + self.tentative * (not t.confirmed)] for t in tracks]
+        doubt = -np.log([head.score for head in heads])
+        return super().log_odds(tracks, report, now) - unlikeness - absence - doubt
+
+    def is_vague(self, track: Track, now: float) -> bool:
+        """Tell whether a head may no longer be where it is expected."""
+        return self.covariance(track, now).direction > (self.vague * self.scale(track)) ** 2
+
+    def begun(self, track: Track) -> Track | None:
+        """Begin only with a head that is believed."""
+        score = track.last.score
+        return super().begun(track._replace(belief=score)) if score >= SURE else None
+
+    def updated(self, track: Track, seen: Observation, now: float) -> Track:
+        """Smooth what is noisy in it."""
+        last, seconds = track.last, now - track.seen
+        watched = min(now - track.born, self.believing) + 1e-9
+        belief = smoothed(track.belief, seen.score, seconds, watched)
+        if belief < self.least_belief:
+            return track
+        share = share_of(seconds, self.smoothing) * seen.score
+        before = (*last.extent, last.solid, *last.direction)
+        after = (*seen.extent, seen.solid, *seen.direction)
+        width, height, solid, *direction = (
+            new if math.isnan(old) else old + share * (new - old)
+            for old, new in zip(before, after, strict=True)
+        )
+        colours = mixed_colours(last, seen, share)
+        last = seen._replace(
+            extent=(width, height), appearance=colours, direction=direction, solid=solid
+        )
+        track = self.measured(track, seen.ray, now, self.noise / seen.score)
+        return track._replace(last=last, belief=belief, seen=now, missed=0.0)
+
+    def pinned(self, track: Track, ray: np.ndarray, now: float) -> Track:
+        """A template is about as exact as the network."""
+        return self.measured(track, ray, now, self.noise)
+
+    def stays(self, track: Track, now: float, recall: float) -> bool:
+        """Whoever walks out of the view is not where they left it."""
+        walked_off = now - track.seen >= COASTING and track.pace > self.strolling
+        return super().stays(track, now, recall=0) and (track.place.in_view or not walked_off)
