@@ -169,7 +169,7 @@ class Pipeline:
         last, self._scene = self._scene, scene
         attended = self._chooser.attended
         before = self._tracker.get(attended)
-        self._tracker.predict(scene.now, scene.movement)
+        self._tracker.predict(scene.now, scene.movement, scene.unchanged)
         track = self._tracker.get(attended)
         if before and track and track.abandoned and not before.abandoned:
             return True
@@ -240,7 +240,7 @@ class Pipeline:
         else:
             senses.carry_priority(scene, flow)
             self._rater.priority = senses.survey.priority
-        tracker.follow_flow(flow)
+        tracker.follow_flow(flow, scene.roll)
         tracker.forget(RECALL * scene.settings.attention.inhibition)
         senses.end_survey(scene, bodies)
         if self._pair_check.is_due(scene.now, _PAIR_CHECKS):

@@ -26,6 +26,11 @@ class Egomotion(NamedTuple):
     usual: float = 1.0
     metric: bool = False
 
+    @property
+    def size(self) -> float:
+        """The radians by which it shifts the usual thing in view, at the most."""
+        return angle(self.rotation) + self.usual * math.hypot(*self.translation.tolist())
+
     def moved(self, rays: np.ndarray, nearness: np.ndarray | float) -> np.ndarray:
         """Return where rays (N, 3) point afterwards, scaled by the growth of their range."""
         return rays @ self.rotation.T + np.multiply.outer(nearness, self.translation)

@@ -83,7 +83,7 @@ class Odometer:
         """
         self._reference = Reference(sight, usable, room)
         if not self._standing:
-            self._anchor = self._reference if _size(self._moved) <= _CREEP else None
+            self._anchor = self._reference if self._moved.size <= _CREEP else None
             self._reference.corners  # noqa: B018 (found now, so that the next frame need not wait)
         self._moved = STILL
         self._elapsed = 0.0
@@ -100,14 +100,14 @@ class Odometer:
         posed = self._posed(sight)
         if step > _MAX_STEP:
             return Travel(self._advance(view, posed or STILL, step), None)
-        if self._anchor and (not posed or _size(posed) <= _TREMOR) and self._anchor.holds(sight):
+        if self._anchor and _is_slight(posed) and self._anchor.holds(sight):
             changed = sight.changes_from(reference)
             self._standing = True
             self._unchanged = not cv2.countNonZero(changed)
             span = Span(reference, Movement(view, self._elapsed), True, changed, self._unchanged)
             return Travel(self._advance(view, posed or STILL, step), span)
         foreseen = self._last_step.after(self._moved) if step <= _FORESEEN else None
-        if posed and foreseen and self._trusted and _size(posed.since(foreseen)) <= _AGREEMENT:
+        if posed and foreseen and self._trusted and posed.since(foreseen).size <= _AGREEMENT:
             span = Span(reference, Movement(view, self._elapsed, posed), aligned=True, rough=True)
             return Travel(self._advance(view, posed, step), span)
         believed, span, error = self._compared(view, sight, posed, foreseen)
@@ -155,7 +155,8 @@ class Odometer:
                 shown = posed if lost else fit.moved
                 aligned = not lost or egomotion.angle(posed.rotation) <= 3 * _AGREEMENT
                 error = 0.0
-        changed = sight.changes_from(reference) if _size(shown) <= _CREEP else None
+        stands = shown.size <= _CREEP and _is_slight(posed)
+        changed = sight.changes_from(reference) if stands else None
         span = Span(reference, Movement(view, self._elapsed, shown), aligned, changed)
         return believed, span, error
 
@@ -194,9 +195,9 @@ class Odometer:
         return miss if miss > _AGREEMENT + _typical_gap(fit.start, fit.end) / 2 else 0.0
 
 
-def _size(moved: Egomotion) -> float:
-    """Return the radians by which a movement shifts the usual thing in view, at the most."""
-    return egomotion.angle(moved.rotation) + moved.usual * math.hypot(*moved.translation)
+def _is_slight(posed: Egomotion | None) -> bool:
+    """A picture can also stay the same because it shows a bare wall, or because it has frozen."""
+    return posed is None or posed.size <= _TREMOR
 
 
 def _rough_turn(view: View, before: Sight, after: Sight) -> Egomotion:

@@ -1,5 +1,6 @@
 """Finding everyone: an overview and roving closer looks propose heads, and each is checked."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,8 @@ _PROPOSED = 0.15  # the height of a hill from which it is worth checking
 _MAX_NEW = 24  # proposals that are checked in one call, beside the expected heads
 _DOUBT = 1.55  # the odds against a new head grow by this over its hill's height
 _DOUBT_POWER = 2.0  # raised to this power
-_MOSTLY = 0.6  # of a box's area
+# How far a person reaches from the middle of the head, in its sizes:
+_HAIR, _SHOULDERS, _NECK, _WAIST = 0.55, 1.1, 0.6, 4.0
 _LONGEST = 1.4  # a head's longer side, in its shorter
 _SAME_PROPOSAL = 0.35  # as `_SAME`, but smaller, since the checker may yet tell two apart
 _SAME = 0.5  # two boxes whose centres lie within this share of their size show one head
@@ -107,16 +109,22 @@ def _checked(
     new[:, 4] = _fused(new[:, 4], proposals[:, 4])
     heads = np.vstack([known, new])
     heads = _distinct(heads[heads[:, 4] >= LIKELY])
-    return heads[~_are_parts(heads, heads[heads[:, 4] >= SURE])]
+    return heads[~_are_parts(heads, heads[heads[:, 4] >= SURE], roll)]
 
 
-def _are_parts(boxes: np.ndarray, heads: np.ndarray) -> np.ndarray:
-    """Tell which boxes lie mostly within a much larger head, as its ear or a lock of hair does."""
-    starts = np.maximum(boxes[:, None, :2], heads[:, :2])
-    ends = np.minimum((boxes[:, :2] + boxes[:, 2:4])[:, None], heads[:, :2] + heads[:, 2:4])
-    sizes = size_of(boxes)[:, None]
-    inside = (ends - starts).clip(0).prod(2) > _MOSTLY * sizes**2
-    return (inside & (size_of(heads) >= _UNLIKE * sizes)).any(1)
+def _are_parts(boxes: np.ndarray, heads: np.ndarray, roll: float) -> np.ndarray:
+    """Tell which boxes lie on the person of a much larger head, as a hand or a lock of hair does.
+
+    A head so much smaller would be farther away, and could not be seen there.
+    """
+    centres = [rows[:, :2] + rows[:, 2:4] / 2 for rows in (boxes, heads)]
+    sizes = size_of(heads)
+    x, y = np.moveaxis((centres[0][:, None] - centres[1]) / sizes[:, None], 2, 0)
+    across = np.abs(x * math.cos(roll) - y * math.sin(roll))
+    below = x * math.sin(roll) + y * math.cos(roll)
+    on_head = np.hypot(across, below) < _HAIR
+    on_body = (across < _SHOULDERS) & (below > _NECK) & (below < _WAIST)
+    return ((on_head | on_body) & (sizes >= _UNLIKE * size_of(boxes)[:, None])).any(1)
 
 
 def _fused(scores: np.ndarray, hills: np.ndarray) -> np.ndarray:

@@ -18,7 +18,6 @@ from saliency_ros.attention.interest.cue import Cue, Moment, Reading
 from saliency_ros.attention.interest.face import UNSEEN, Face, watched
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
-from saliency_ros.base.smoothing import between
 
 CUES = (
     nearness.CUE,
@@ -30,7 +29,6 @@ CUES = (
 )
 _WATCHED = 4  # people whose faces are read
 _STALE = 1.0  # seconds
-_BELIEF = (0.4, 0.9)  # the span of beliefs in which a head comes to count in full
 _NEVER_READ = (-math.inf, Reading())
 _UNREAD: Mapping[str, float] = {}
 
@@ -102,7 +100,7 @@ class Engagement:
         named = {name: reading.score for name, (_, reading) in self._readings[id_].items()}
         total = sum(cue.weight * named.get(cue.name, 0.0) for cue in CUES)
         engagement = total / sum(cue.weight for cue in CUES)
-        engagement *= between(head.belief, *_BELIEF) * 0.8 + 0.2
+        engagement *= head.credence
         if habituation.CUE.name not in named:
             self.scores[id_] = Scores(named, engagement)
             return

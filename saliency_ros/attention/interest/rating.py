@@ -130,7 +130,7 @@ class Rater:
         if track.lost or not (person or (track.marks and track.place.in_view)):
             return None
         own = (people if person else 1.0) * _detected(track)
-        sureness = track.last.score * (not track.missed) if person else 1.0
+        sureness = track.credence * (not track.missed) if person else 1.0
         strength = own * bias * sureness + max(self._levels.get(track.id, 0.0), _FAINT)
         novel = bool(track.marks) or scores.novelty > 0
         favoured = novel and (own > 1 or Source.BIAS in track.marks)

@@ -9,7 +9,7 @@ from saliency_ros.attention.sensing.clothes import colours_of
 from saliency_ros.attention.sensing.observations import Report, Source, from_boxes
 from saliency_ros.attention.sensing.ranges import is_solid, ranges_of
 from saliency_ros.attention.sensing.scene import Scene
-from saliency_ros.attention.sensing.templates import template_of
+from saliency_ros.attention.sensing.templates import inner, template_of
 from saliency_ros.attention.tracking.track import Box, Track
 from saliency_ros.base.resize import resized
 from saliency_ros.parameters.settings import Settings
@@ -58,7 +58,7 @@ class Heads:
                 appearance=colours_of(scene.bgr, box, scene.roll),
                 range=metres,
                 direction=direction,
-                template=template_of(scene.bgr, box),
+                template=template_of(scene.bgr, inner(box)),
             )
             observations.append(head._replace(solid=float(is_solid(scene, head))))
         seconds = max(1 / scene.settings.learned.rate, scene.movement.seconds)

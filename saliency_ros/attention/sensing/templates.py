@@ -12,10 +12,11 @@ from saliency_ros.attention.tracking.track import Box, Track
 from saliency_ros.base.resize import sampled
 from saliency_ros.geometry.camera import Camera
 
-_SAME, _ALIKE, _GONE = 0.93, 0.7, 0.3  # correlations
+_SAME, _ALIKE, _GONE = 0.93, 0.6, 0.3  # correlations
 _SHIFT = 0.4  # cells; a smaller shift of a thing is noise
 _SIDE = 14  # pixels to which a target is reduced
 _REACH = 9  # of those pixels that are searched each way
+_INNER = 0.75  # of a head's box
 _OUTLINE = 1.6  # a thing's template is this much wider than the thing, to hold its outline
 _PLAIN = 5.0  # deviation in grey levels, below which a template matches by chance alone
 # Along a straight edge every place fits equally, and then the nearest is taken.
@@ -49,6 +50,11 @@ def template_of(bgr: np.ndarray, box: Box, border: int = 0) -> np.ndarray:
     return cv2.resize(cv2.cvtColor(fine, cv2.COLOR_BGR2GRAY), (side, side))
 
 
+def inner(box: Box) -> Box:
+    """Return the part of a head's box that shows little of the room behind it."""
+    return Box(box.u, box.v, _INNER * box.width, _INNER * box.height)
+
+
 def match(bgr: np.ndarray, camera: Camera, template: np.ndarray, box: Box) -> Match:
     """Look for a template around a box of the size that it was made from."""
     likeness = cv2.matchTemplate(template_of(bgr, box, _REACH), template, cv2.TM_CCOEFF_NORMED)
@@ -63,7 +69,7 @@ def find_head(scene: Scene, head: Track, tracks: Iterable[Track]) -> np.ndarray 
     # The template of a hidden head would slide onto whatever hides it.
     if head.last.template is None or head.missed or _is_covered(head, tracks):
         return None
-    found = match(scene.bgr, scene.view.camera, head.last.template, head.box(scene.view))
+    found = match(scene.bgr, scene.view.camera, head.last.template, inner(head.box(scene.view)))
     return found.ray if found.likeness >= _ALIKE else None
 
 

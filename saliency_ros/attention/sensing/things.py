@@ -34,7 +34,7 @@ def report_regions(
                     free[number] = False
                     strongest = max(strongest, priority.regions[number].strength)
             here = priority.grid.item(track.place.cell)
-            levels[track.id] = max(here, track.last.score * strongest * track.person)
+            levels[track.id] = max(here, track.credence * strongest * track.person)
     observations = [
         Observation(
             ray=ray,

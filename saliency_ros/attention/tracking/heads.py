@@ -20,8 +20,9 @@ class HeadModel(Model):
     speed = 5.0
     agility = 0.8
     wander = 0.3
-    prior = 9.5
+    prior = 10.0
     certainty = 0.9
+    flow_below = 1.5  # on the chest, since a head is too small for the flow's patches
     patience = 3.0
     memory = 40.0
     # The odds of a match fall to 1/e for each of these:
@@ -33,7 +34,7 @@ class HeadModel(Model):
     smoothing = 0.4  # seconds in which its size, colours and direction follow the network's,
     believing = 2.0  # and its belief the scores
     least_belief = 0.25  # below which it no longer counts as seen
-    vague = 0.3  # the deviation of its place from which its template is sought
+    vague = 0.18  # the deviation of its place from which its template is sought
     strolling = 0.7  # the pace from which it may walk off
 
     def log_odds(self, tracks: Sequence[Track], report: Report, now: float) -> np.ndarray:
@@ -79,6 +80,10 @@ class HeadModel(Model):
     def pinned(self, track: Track, ray: np.ndarray, now: float) -> Track:
         """A template is about as exact as the network."""
         return self.measured(track, ray, now, self.noise)
+
+    def needs_flow(self, track: Track, now: float) -> bool:
+        """Until its velocity is measured, a camera that follows it would leave a head behind."""
+        return track.covariance.velocity > (self.speed * self.scale(track) / 2) ** 2
 
     def stays(self, track: Track, now: float, recall: float) -> bool:
         """Whoever walks out of the view is not where they left it."""

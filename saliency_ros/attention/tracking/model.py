@@ -32,6 +32,7 @@ class Model:
     wander = 0.0  # and of the place's change in a second beside that, as by the bob of a walk
     prior = 2.0  # the log odds of a match that is exact, and was expected to within one scale
     certainty = 0.0  # the share of all odds for an observation that its match must have
+    flow_below = 0.0  # how far below a track its flow is taken
     patience = 1.0  # seconds for which a track is kept while it is looked for in vain,
     memory = 12.0  # and while it is out of view
 
@@ -99,6 +100,10 @@ class Model:
         """Return a track whose template has been found on a ray."""
         return track._replace(ray=ray)
 
+    def needs_flow(self, track: Track, now: float) -> bool:
+        """Tell whether the flow knows better than a track how fast it moves."""
+        return track.source > Source.HEAD and track.covariance.velocity > 0
+
     def stays(self, track: Track, now: float, recall: float) -> bool:
         """Tell whether a track is kept. What was seen only briefly is soon forgotten."""
         away = 0.0 if track.place.in_view else now - track.seen
@@ -108,18 +113,19 @@ class Model:
 
 
 def pair_up(log_odds: np.ndarray, certainty: float) -> tuple[dict[int, int], np.ndarray]:
-    """Return the row that each column continues, and the odds that the other rows leave it.
+    """Return the row that each column continues, and the claims of the rows that are left.
 
-    The likeliest pair is made first. Unlike an optimal assignment, that never breaks up a good
-    pair to find a partner for a doubtful one.
+    A row's claim to a column is its odds there, against all else that could have become of it. The
+    likeliest pair is made first, if it has the share `certainty` of all claims to its column.
     """
     odds = np.exp(log_odds)
+    claims = odds / (1 + odds.sum(1, keepdims=True) - odds)
     rows, columns = np.nonzero(log_odds > 0)
     pairs: dict[int, int] = {}
     for index in np.argsort(-log_odds[rows, columns], kind="stable").tolist():
         row, column = rows.item(index), columns.item(index)
-        free = column not in pairs and odds.item(row, column)
-        if free and (not certainty or free >= certainty * odds[:, column].sum()):
+        claim = column not in pairs and claims.item(row, column)
+        if claim and claim >= certainty * claims[:, column].sum():
             pairs[column] = row
-            odds[row] = 0
-    return pairs, odds
+            claims[row] = 0
+    return pairs, claims

@@ -7,7 +7,7 @@ import numpy as np
 from saliency_ros.attention.sensing.clothes import colour_distances, mixed_colours
 from saliency_ros.attention.sensing.observations import Observation, Report, Source
 from saliency_ros.attention.tracking.model import Model
-from saliency_ros.attention.tracking.track import CALM, Covariance, Track
+from saliency_ros.attention.tracking.track import AT_REST, CALM, Covariance, Track
 from saliency_ros.base.smoothing import share_of
 from saliency_ros.geometry.bearings import towards
 
@@ -59,8 +59,8 @@ class RegionModel(Model):
 
     margin = 0.18
     speed = 1.5
-    colour = 6.5  # 8-bit levels of difference, as a deviation
-    easing = 0.4  # seconds in which its colour, and the point on a still one, follow the region
+    colour = 10.0  # 8-bit levels of difference, for each of which the odds fall to 1/e
+    easing = 0.5  # seconds in which its colour, and the point on a still one, follow the region
 
     def may_continue(self, track: Track, source: Source) -> bool:
         """A thing keeps its id once its box has gone."""
@@ -70,9 +70,9 @@ class RegionModel(Model):
         """A still thing does not lie in what has just come to hide it."""
         regions = report.observations
         colours = colour_distances([track.last for track in tracks], regions) / self.colour
-        near = super().log_odds(tracks, report, now) - colours**2 / 2
+        near = super().log_odds(tracks, report, now) - colours
         still = [[not track.restless(now)] for track in tracks]
-        hidden = (colours > 2) & still & [region.changed for region in regions]
+        hidden = (colours > self.prior) & still & [region.changed for region in regions]
         return _ranked(tracks, near, inside(tracks, report) & ~hidden)
 
     def begun(self, track: Track) -> Track | None:
@@ -87,9 +87,10 @@ class RegionModel(Model):
         still = not (seen.moving or seen.changed or track.lost)
         began = seen.exciting and now - track.excited >= CALM
         moved = now if seen.moving else track.moved
-        may_move = now - moved < CALM or not track.confirmed
+        may_move = now - moved < CALM or seen.changed or not track.confirmed
         return track._replace(
             ray=towards(track.ray, seen.ray, share) if still else seen.ray,
+            velocity=track.velocity if may_move else AT_REST,
             covariance=Covariance(now, velocity=may_move * (self.speed * self.scale(track)) ** 2),
             last=seen._replace(
                 appearance=mixed_colours(track.last, seen, share)
@@ -101,9 +102,9 @@ class RegionModel(Model):
             onset=now if began else track.onset,
         )
 
-    def pinned(self, track: Track, ray: np.ndarray, now: float) -> Track:
-        """What shifts in a thing that is known to stand still is only its outline."""
-        return super().pinned(track, ray, now) if track.covariance.velocity else track
+    def needs_flow(self, track: Track, now: float) -> bool:
+        """The flow would drag a still thing along with whatever passes it."""
+        return track.restless(now) or track.last.changed
 
 
 def passing(tracks: Sequence[Track], report: Report, now: float) -> list[Track]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from saliency_ros.attention.sensing.observations import Observation, Source
+from saliency_ros.base.smoothing import between
 from saliency_ros.motion.view import View
 
 CALM = 1.5  # seconds at rest, after which moving again is news
@@ -14,6 +15,8 @@ AT_REST = np.zeros(3)
 _SETTLED = 0.3  # seconds for which a thing must have been seen, to be more than a flicker
 _GRACE = 0.45  # seconds for which the network may miss a head that still counts as in sight
 _STANDING = 0.7  # its own sizes a second
+_BELIEFS = (0.5, 0.9)  # in a doubtful head, and in a clear one
+_LEAST_CREDENCE = 0.2
 _HEAD = 0.21  # metres: the mean of the width and height of an adult's head
 _DEPTH_HOLDS = 1.0  # seconds
 
@@ -108,6 +111,11 @@ class Track(NamedTuple):
     def person(self) -> bool:
         """Whether it is a head, and not known to be a mere picture of one."""
         return self.source is Source.HEAD and self.last.solid >= 0.5
+
+    @property
+    def credence(self) -> float:
+        """How far it counts as a head, from nearly 0 for a doubtful one to 1."""
+        return max(between(self.belief, *_BELIEFS), _LEAST_CREDENCE)
 
     @property
     def pace(self) -> float:

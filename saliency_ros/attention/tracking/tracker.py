@@ -11,6 +11,7 @@ from saliency_ros.attention.tracking.heads import HeadModel
 from saliency_ros.attention.tracking.model import COASTING, Model, pair_up
 from saliency_ros.attention.tracking.things import BoxModel, RegionModel, passing
 from saliency_ros.attention.tracking.track import AT_REST, Covariance, Mark, Place, Track
+from saliency_ros.geometry.bearings import ray_at
 from saliency_ros.motion.egomotion import STILL
 from saliency_ros.motion.movement import Movement
 from saliency_ros.motion.view import View
@@ -24,7 +25,7 @@ MODELS: Mapping[Source, Model] = {
     Source.BIAS: BoxModel(),
     Source.REGION: RegionModel(),
 }
-_SLIP = 0.05  # of the camera's turn, which its estimate may be off by
+_SLIP = 0.05  # of the camera's movement, which its estimate may be off by
 _MAX_TRACKS = 512
 
 
@@ -58,8 +59,8 @@ class Tracker:
         """Return the track with this id, unless it has been forgotten."""
         return self._tracks.get(id_ or 0)
 
-    def predict(self, now: float, movement: Movement) -> None:
-        """Move on to the next frame. While the camera stands, only what moves needs any work."""
+    def predict(self, now: float, movement: Movement, unchanged: bool = False) -> None:
+        """Move on to the next frame. Nothing that is seen has moved in an `unchanged` one."""
         self._now = now
         if movement.seconds > _HEADS.patience:  # anyone may have changed places in such a gap
             self.drop(Source.HEAD)
@@ -71,6 +72,7 @@ class Tracker:
             track.id
             for track in self._tracks.values()
             if track.velocity is not AT_REST and now - track.seen <= COASTING
+            if not unchanged or track.missed or not track.place.in_view
         }
         tracks = [t for t in self._tracks.values() if not still or t.id in coasting]
         if not tracks:
@@ -80,7 +82,7 @@ class Tracker:
         rays, ranges = movement.carry(rays, np.array([track.range for track in tracks]))
         velocities = velocities @ movement.camera.rotation.T
         places = map(Place, *movement.view.locate(rays))
-        slip = _SLIP * movement.turn
+        slip = _SLIP * movement.camera.size
         for track, ray, velocity, metres, place in zip(
             tracks, rays, velocities, ranges.tolist(), places, strict=True
         ):
@@ -103,9 +105,9 @@ class Tracker:
             log_odds = model.log_odds(tracks, report, now)
         if source >= Source.DETECTION:
             log_odds[[t.id == attended for t in tracks]] *= 1.5
-        pairs, odds = pair_up(log_odds, model.certainty)
+        pairs, claims = pair_up(log_odds, model.certainty)
         # An observation that may be any of several in sight is none of them, and nothing new.
-        explained = odds[[not track.lost for track in tracks]].sum(0) > 1
+        explained = claims[[not track.lost for track in tracks]].sum(0) > 1
         found = {}
         for column, seen in enumerate(report.observations):
             if column in pairs:
@@ -138,20 +140,15 @@ class Tracker:
         """Correct a track by where its template has been found."""
         self._store([MODELS[track.source].pinned(track, ray, self._now)])
 
-    def follow_flow(self, movement: Movement) -> None:
-        """Take the velocities of things from the flow. A head is too small for its patches."""
-        moving = []
-        for track in self._tracks.values():
-            if track.source > Source.HEAD and track.in_sight:
-                # The flow would drag a still thing along with whatever passes it.
-                still = not (track.marks or track.restless(self._now) or track.last.changed)
-                if not still:
-                    moving.append(track)
-                elif track.velocity is not AT_REST:
-                    self._tracks[track.id] = track._replace(velocity=AT_REST)
-        velocities = movement.velocities(np.array([track.ray for track in moving]))
-        for track, velocity in zip(moving, velocities, strict=True):
-            self._tracks[track.id] = track._replace(velocity=velocity)
+    def follow_flow(self, movement: Movement, roll: float) -> None:
+        """Let the flow say how fast those in sight move, whose models ask for that."""
+        tracks = [t for t in self.tracks if t.in_sight and MODELS[t.source].needs_flow(t, self._now)]
+        if tracks:
+            down = ray_at(left=0, up=-math.pi / 2, roll=roll)
+            rays = [t.ray + MODELS[t.source].flow_below * t.last.size * down for t in tracks]
+            velocities = movement.velocities(rays / np.linalg.norm(rays, axis=1, keepdims=True))
+            for track, velocity in zip(tracks, velocities, strict=True):
+                self._tracks[track.id] = track._replace(velocity=velocity)
 
     def set_ranges(self, ranges: Mapping[int, float]) -> None:
         """Take the metres that depth shows, by id."""
