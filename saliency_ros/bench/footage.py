@@ -16,6 +16,7 @@ Frames = list[np.ndarray]
 VGA = (480, 640)
 RATE = 30  # Hz
 _FRAMES = 100
+_NOISE = 3.0  # 8-bit levels
 
 
 def footage(path: Path | None, topic: str | None = None) -> Frames:
@@ -35,6 +36,13 @@ def footage(path: Path | None, topic: str | None = None) -> Frames:
             head.advance(index / 30)
             frames.append(head.look())
     return there_and_back(frames)
+
+
+def still_room(bgr: np.ndarray) -> Frames:
+    """Return a second of one view, with a sensor's noise."""
+    random = np.random.RandomState(0)
+    noisy = (bgr + random.normal(0, _NOISE, bgr.shape) for _ in range(RATE))
+    return [frame.round().clip(0, 255).astype(np.uint8) for frame in noisy]
 
 
 def there_and_back(frames: Frames) -> Frames:

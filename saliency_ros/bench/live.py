@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sensor_msgs.msg import Image
 
 from saliency_ros.bench.footage import RATE, Frames
-from saliency_ros.bench.memory import megabytes
+from saliency_ros.bench.memory import cpu_seconds, megabytes
 from saliency_ros.bench.player import Playback, Player, looped, messages_of
 from saliency_ros.bench.probe import Probe
 from saliency_ros.bench.robot import FIXED_FRAME, TF_RATE, Robot
@@ -42,7 +42,7 @@ def live_times(frames: Frames, seconds: float) -> Rows:
     """Play frames to a new node for each case; latency is from sending to the answer."""
     messages, rows, echoes = messages_of(frames), [], dict[bool, Playback]()
     for case in _CASES:
-        playback, peak = _play(case, messages, seconds)
+        playback, peak, cores = _play(case, messages, seconds)
         row = {
             _TITLE: case.name,
             "sent Hz": f"{playback.rate:.0f}",
@@ -51,6 +51,7 @@ def live_times(frames: Frames, seconds: float) -> Rows:
             "p99 ms": f"{playback.latency(99):.1f}",
             "median above echo": "",
             "p99 above echo": "",
+            "share of a core": f"{cores:.1%}",
             "peak MB": f"{peak:.0f}",
         }
         if case.node == "echo":
@@ -63,8 +64,8 @@ def live_times(frames: Frames, seconds: float) -> Rows:
     return rows
 
 
-def _play(case: _Case, messages: list[Any], seconds: float) -> tuple[Playback, float]:
-    """Return the playback, and the node's peak memory in MB."""
+def _play(case: _Case, messages: list[Any], seconds: float) -> tuple[Playback, float, float]:
+    """Return the playback, the node's peak memory in MB, and its share of a core."""
     with Probe() as probe, ExitStack() as stack:
         arguments = ["-p", "lgoh.enabled:=true"] if case.lgoh else []
         arguments += ["-p", f"fixed_frame:='{FIXED_FRAME}'"] if case.robot else []
@@ -75,8 +76,10 @@ def _play(case: _Case, messages: list[Any], seconds: float) -> tuple[Playback, f
         if case.robot:
             player.accompany = stack.enter_context(Robot(probe, steering=False)).accompany
         player.connect()
+        before = cpu_seconds(node.process.pid)
         playback = player.play(looped(messages, seconds, case.rate), case.rate)
-        return playback, megabytes(node.process.pid, "VmHWM")
+        cores = (cpu_seconds(node.process.pid) - before) / seconds
+        return playback, megabytes(node.process.pid, "VmHWM"), cores
 
 
 def overlay_counts(frames: Frames, seconds: float) -> Rows:

@@ -15,7 +15,7 @@ from saliency_ros.attention.stream import Attention
 from saliency_ros.base.resize import resized
 from saliency_ros.base.thread_pools import limit_thread_pools
 from saliency_ros.bench.crowd import ten_people
-from saliency_ros.bench.footage import RATE, VGA, Frames
+from saliency_ros.bench.footage import RATE, VGA, Frames, still_room
 from saliency_ros.bench.memory import megabytes
 from saliency_ros.evaluation import contenders
 from saliency_ros.evaluation.contenders import FINE_GRAINED, Contender
@@ -92,7 +92,10 @@ def map_times(frames: Frames) -> Rows:
 def step_times(frames: Frames) -> Rows:
     """Time default steps. Each figure is a mean, so that the network's runs count."""
     rows = []
-    cases = [(frames, {"a step": None, "a step with depth": _FLOOR})]
+    cases = [
+        (still_room(frames[0]), {"a step in a still room": None}),
+        (frames, {"a step": None, "a step with depth": _FLOOR}),
+    ]
     if find_spec("skimage"):
         cases.append((ten_people(), {"a step with ten people": None}))
     else:

@@ -35,6 +35,7 @@ class Rover:
         self._block = np.ceil(cells / tiling.counts).astype(int)  # the cells of one tile
         rows, columns = (self._block * tiling.counts).tolist()
         self._cells = Staleness((rows, columns), _LONGEST_WAIT)
+        self._unswept = np.ones(tiling.counts, bool)  # tiles that have had no look yet
         self._credit = float(math.prod(tiling.counts))
 
     def next_tiles(
@@ -63,14 +64,23 @@ class Rover:
         chance = chance * (1 + _MOTION * resized(motion, grid))
         tiles = []
         while len(tiles) < min(int(self._credit), max(round(2 * pace), 1)) and cells.due.any():
-            worth = self._sums(1 + cells.waited * chance) * (self._sums(cells.due) > 0)
-            corner = np.array(np.unravel_index(worth.argmax(), worth.shape))
+            worth = self._sums((1 + cells.waited * chance) * cells.due)
+            corner = self._best_corner(worth)
             cells.see(tuple(map(slice, corner, corner + self._block)))
             share = corner / np.maximum(np.subtract(worth.shape, 1), 1)
             top, left = np.rint(share * np.subtract(camera.shape, tiling.size)).astype(int).tolist()
             tiles.append(Window(left, top, *tiling.size[::-1], tiling.seen_at))
         self._credit -= len(tiles)
         return tiles
+
+    def _best_corner(self, worth: np.ndarray) -> np.ndarray:
+        """The first sweep goes tile by tile, since free looks would leave slivers between them."""
+        if not self._unswept.any():
+            return np.array(np.unravel_index(worth.argmax(), worth.shape))
+        tiles = worth[:: self._block[0], :: self._block[1]] * self._unswept
+        tile = np.unravel_index(tiles.argmax(), tiles.shape)
+        self._unswept[tile] = False
+        return self._block * tile
 
     def _sums(self, grid: np.ndarray) -> np.ndarray:
         """Return the sum over a tile's cells, for each cell at which a tile can begin."""

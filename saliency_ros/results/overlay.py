@@ -20,7 +20,6 @@ _TRAIL_SECONDS = 5.0
 _LEVELS = np.arange(256, dtype=np.uint8).reshape(256, 1)
 _HEAT = cv2.applyColorMap(_LEVELS, cv2.COLORMAP_INFERNO)
 _INSET = 5  # the frame is this many times as wide as the map in its corner
-_INSET_SECONDS = 0.15  # between two of those maps, which cost more than all the rest
 _LABELLED = 12  # things
 _DESCRIBED = 4  # people, the most engaged; in a crowd more labels would hide one another
 
@@ -38,7 +37,7 @@ class Overlay:
 
     def __init__(self) -> None:
         self._trail: list[tuple[float, np.ndarray]] = []
-        self._inset: tuple[float, np.ndarray] | None = None
+        self._inset: tuple[np.ndarray, np.ndarray] | None = None  # a map, and its picture
 
     def follow(self, result: Result) -> None:
         """Note a result; every one must come here, also those that are not drawn."""
@@ -81,11 +80,12 @@ class Overlay:
         return image
 
     def _draw_inset(self, image: np.ndarray, result: Result) -> None:
-        """Put the map into the bottom right corner, where faces are rare."""
+        """Put the map that attention last used in the bottom right corner, where faces are rare."""
         height, width = (math.ceil(side / _INSET) for side in result.camera.shape)
-        if self._inset is None or abs(result.time - self._inset[0]) >= _INSET_SECONDS:
-            mono = cv2.convertScaleAbs(resized(result.values, (height, width)), alpha=255)
-            self._inset = result.time, cv2.applyColorMap(mono, _HEAT)
+        values = result.priority.cues.saliency.values
+        if self._inset is None or self._inset[0] is not values:
+            mono = cv2.convertScaleAbs(resized(values, (height, width)), alpha=255)
+            self._inset = values, cv2.applyColorMap(mono, _HEAT)
         image[-height:, -width:] = resized(self._inset[1], (height, width))
 
 

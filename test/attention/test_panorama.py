@@ -124,7 +124,9 @@ def test_depth_behind_gives_the_cameras_movement_its_scale():
     inverse_depth[:, 30:130] = 0
     sight = Sight(resized(clutter(SHAPE), view.small.shape), inverse_depth, None)
     odometer.renew(sight, None, np.ones(view.grid.shape, bool))
-    moved = odometer.follow(view, Sight(np.roll(sight.bgr, 1, 1), inverse_depth), 0.1).movement.camera
+    moved = odometer.follow(
+        view, Sight(np.roll(sight.bgr, 1, 1), inverse_depth), 0.1
+    ).movement.camera
     assert moved.metric and moved.usual == pytest.approx(0.5)
     assert view.forward == pytest.approx(1)
 

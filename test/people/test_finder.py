@@ -11,8 +11,9 @@ from scenes import clutter, discs, settings
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.maps import network
 from saliency_ros.people import finder
+from saliency_ros.people.checker import check
 from saliency_ros.people.crops import crop
-from saliency_ros.people.direction import angles_of, facing_of
+from saliency_ros.people.direction import facing_of
 from saliency_ros.people.finder import SURE, Finder
 from saliency_ros.simulation.head import Head
 from saliency_ros.simulation.room import room_scene
@@ -91,14 +92,13 @@ def test_heads_are_found_at_any_roll(room, degrees):
     assert are_at(sight(rolled, 4, math.radians(degrees)), np.c_[FACES, [1, 1]] @ matrix.T, 20)
 
 
-def test_a_mirror_turns_each_head_the_other_way(room):
-    plain, mirrored = (
-        believed(sight(bgr, people__effort=0)) for bgr in (room, room[:, ::-1].copy())
-    )
-    pairs = zip(plain[plain[:, 0].argsort()], mirrored[(-mirrored[:, 0]).argsort()], strict=True)
-    for head, image in pairs:
-        yaw, pitch = angles_of(head[5:])
-        assert angles_of(image[5:]) == pytest.approx((-yaw, pitch), abs=0.2)
+def test_a_look_in_the_mirror_sees_what_a_plain_one_sees_in_a_mirrored_frame(room):
+    boxes = believed(sight(room))[:, :4]
+    flipped = np.c_[640 - boxes[:, 0] - boxes[:, 2], boxes[:, 1:]]
+    second = check(room, boxes, roll=0, threads=1, mirrored=True)
+    plain = check(room[:, ::-1].copy(), flipped, roll=0, threads=1)
+    assert second[:, 0] == pytest.approx(640 - plain[:, 0] - plain[:, 2], abs=0.5)
+    assert second[:, 4:] == pytest.approx(plain[:, 4:] * (1, -1, 1, 1), abs=0.02)
 
 
 def test_a_crop_is_the_upright_square_around_its_centre():
@@ -173,16 +173,17 @@ def test_the_mapper_passes_over_a_view_in_which_only_known_people_move(monkeypat
         )
         return len(runs), sighting
 
-    assert [look(room)[0] for _ in range(8)] == [1, 1, 0, 0, 0, 0, 1, 0]
+    assert [look(room)[0] for _ in range(18)] == [1, 1, *[0] * 14, 1, 0]
     gesturing = cv2.circle(room.copy(), (202, 330), 20, (255, 0, 255), cv2.FILLED)
     count, sighting = look(gesturing)
     assert count == 0 and are_at(sighting, FACES, 20) and sighting.gaze.max() == 1
     assert look(cv2.circle(room.copy(), (30, 60), 8, (0, 0, 0), cv2.FILLED))[0] == 1
 
 
-def test_a_small_box_within_a_near_head_is_a_part_of_it_and_a_neighbour_is_not(monkeypatch):
-    near, hair, behind = (100, 100, 300, 300), (330, 330, 80, 80), (380, 100, 80, 80)
-    heads = np.array([(*box, 0.9, 0, 0, 1) for box in (near, hair, behind)], float)
+def test_a_small_box_on_a_near_person_is_a_part_of_them_and_a_neighbour_is_not(monkeypatch):
+    near, hair, hand = (100, 20, 150, 150), (200, 110, 50, 50), (90, 330, 60, 60)
+    behind, child = (260, 30, 50, 50), (200, 250, 100, 100)
+    heads = np.array([(*box, 0.9, 0, 0, 1) for box in (near, hair, hand, behind, child)], float)
     monkeypatch.setattr(finder, "check", lambda _, boxes, *__, **___: heads[: len(boxes)].copy())
     found = sight(np.zeros((480, 640, 3), np.uint8), expected=heads[:, :4]).heads
-    assert list(map(tuple, found[:, :4])) == [near, behind]
+    assert list(map(tuple, found[:, :4])) == [near, behind, child]

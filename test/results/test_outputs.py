@@ -94,7 +94,7 @@ def test_the_nodes_markers_are_valid_messages(result):
     kinds = {marker.ns: marker.type for marker in rest}
     assert first.action == first.DELETEALL and {marker.action for marker in rest} == {first.ADD}
     assert (kinds["people"], kinds["fixation"]) == (first.SPHERE_LIST, first.ARROW)
-    assert [marker.type for marker in rest if marker.ns == "directions"] == [first.ARROW] * 2
+    assert [len(marker.points) for marker in rest if marker.ns == "directions"] == [2 * 2]
     assert kinds["ids"] == kinds["reason"] == first.TEXT_VIEW_FACING
     assert len({(marker.ns, marker.id) for marker in rest}) == len(rest)
 

@@ -3,8 +3,8 @@
 import math
 
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading
-from saliency_ros.base.smoothing import between, smoothed
 from saliency_ros.attention.tracking.track import Track
+from saliency_ros.base.smoothing import between, smoothed
 
 _SPAN = 1.0  # seconds over which the distance is compared
 _NOISE, _WALK = 0.08, 0.25  # shares of the distance that are covered in that time

@@ -19,14 +19,7 @@ from saliency_ros.attention.interest.face import UNSEEN, Face, watched
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 
-CUES = (
-    nearness.CUE,
-    facing.CUE,
-    approach.CUE,
-    waving.CUE,
-    speaking.CUE,
-    habituation.CUE,
-)
+CUES = (nearness.CUE, facing.CUE, approach.CUE, waving.CUE, speaking.CUE, habituation.CUE)
 _WATCHED = 4  # people whose faces are read
 _STALE = 1.0  # seconds
 _NEVER_READ = (-math.inf, Reading())

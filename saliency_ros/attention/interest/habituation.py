@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading
-from saliency_ros.base.smoothing import between
 from saliency_ros.attention.sensing.templates import match, template_of
 from saliency_ros.attention.tracking.track import Box, Track
+from saliency_ros.base.smoothing import between
 
 BORED = 18.0  # seconds without a change, after which nothing is left of a thing's novelty
 _PATIENCE = 4.0  # seconds before it begins to fade

@@ -3,8 +3,8 @@
 import math
 
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading
-from saliency_ros.base.smoothing import between
 from saliency_ros.attention.tracking.track import Track
+from saliency_ros.base.smoothing import between
 
 _NEAR, _FAR = 0.9, 6.0  # metres
 

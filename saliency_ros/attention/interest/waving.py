@@ -1,8 +1,8 @@
 """Whether someone who stays in one place moves a hand beside their head."""
 
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading
-from saliency_ros.base.smoothing import between, smoothed
 from saliency_ros.attention.tracking.track import Track
+from saliency_ros.base.smoothing import between, smoothed
 from saliency_ros.people.direction import facing_of
 
 _BESIDE = ((-3.0, -1.5, -1.0, 1.5), (1.0, -1.5, 3.0, 1.5))  # left, top, right, bottom in head sizes

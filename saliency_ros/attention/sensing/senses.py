@@ -136,7 +136,9 @@ class Senses:
     def carry_priority(self, scene: Scene, movement: Movement) -> None:
         """Keep the last priority, moved along with the picture."""
         last = self.survey.priority
-        priority = last._replace(grid=movement.warp(last.grid), labels=movement.warp_labels(last.labels))
+        priority = last._replace(
+            grid=movement.warp(last.grid), labels=movement.warp_labels(last.labels)
+        )
         self.survey = Survey(scene.now, self.motion, priority, whole_map=False)
 
     def prioritise(self, scene: Scene, bias: np.ndarray | None) -> Priority:

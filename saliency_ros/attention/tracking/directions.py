@@ -13,10 +13,6 @@ class RequestModel(Model):
     margin = 0.1
     speed = 1.0
 
-    def stays(self, track: Track, now: float, recall: float) -> bool:
-        """It ends with its mark."""
-        return False
-
 
 class HintModel(RequestModel):
     """A streamed bearing jitters about a place that stands still."""

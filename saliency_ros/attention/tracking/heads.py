@@ -18,7 +18,7 @@ class HeadModel(Model):
 
     noise = 0.08
     speed = 5.0
-    agility = 0.8
+    agility = 1.5
     wander = 0.3
     prior = 10.0
     certainty = 0.9
@@ -56,13 +56,13 @@ class HeadModel(Model):
         score = track.last.score
         return super().begun(track._replace(belief=score)) if score >= SURE else None
 
-    def updated(self, track: Track, seen: Observation, now: float) -> Track:
+    def updated(self, track: Track, seen: Observation, now: float) -> Track | None:
         """Smooth what is noisy in it."""
         last, seconds = track.last, now - track.seen
         watched = min(now - track.born, self.believing) + 1e-9
         belief = smoothed(track.belief, seen.score, seconds, watched)
         if belief < self.least_belief:
-            return track
+            return None
         share = share_of(seconds, self.smoothing) * seen.score
         before = (*last.extent, last.solid, *last.direction)
         after = (*seen.extent, seen.solid, *seen.direction)

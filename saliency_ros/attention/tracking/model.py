@@ -7,7 +7,6 @@
 An observation continues a track if those odds, against its being something new, are above 1.
 """
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -32,6 +31,7 @@ class Model:
     wander = 0.0  # and of the place's change in a second beside that, as by the bob of a walk
     prior = 2.0  # the log odds of a match that is exact, and was expected to within one scale
     certainty = 0.0  # the share of all odds for an observation that its match must have
+    favour = 1.0  # the attended track's log odds count this many times
     flow_below = 0.0  # how far below a track its flow is taken
     patience = 1.0  # seconds for which a track is kept while it is looked for in vain,
     memory = 12.0  # and while it is out of view
@@ -61,7 +61,11 @@ class Model:
         q = (self.agility * self.scale(track)) ** 2
         return Covariance(
             now,
-            direction + 2 * mixed * t + velocity * t**2 + q * t**3 / 3 + t * (self.wander * self.scale(track)) ** 2,
+            direction
+            + 2 * mixed * t
+            + velocity * t**2
+            + q * t**3 / 3
+            + t * (self.wander * self.scale(track)) ** 2,
             mixed + velocity * t + q * t**2 / 2,
             velocity + q * t,
         )
@@ -85,8 +89,8 @@ class Model:
             ),
         )
 
-    def updated(self, track: Track, seen: Observation, now: float) -> Track:
-        """Return a track after an observation. This one takes it at its word."""
+    def updated(self, track: Track, seen: Observation, now: float) -> Track | None:
+        """Return a track after an observation, here taken at its word, or None to refuse that."""
         return track._replace(
             ray=seen.ray,
             range=seen.range if seen.range > 0 else track.range,
@@ -96,13 +100,17 @@ class Model:
             missed=0.0,
         )
 
+    def coasting(self, tracks: Sequence[Track], report: Report, now: float) -> list[Track]:
+        """Return the tracks that are there, but that no observation places."""
+        return []
+
     def pinned(self, track: Track, ray: np.ndarray, now: float) -> Track:
         """Return a track whose template has been found on a ray."""
         return track._replace(ray=ray)
 
     def needs_flow(self, track: Track, now: float) -> bool:
         """Tell whether the flow knows better than a track how fast it moves."""
-        return track.source > Source.HEAD and track.covariance.velocity > 0
+        return track.source > Source.HEAD
 
     def stays(self, track: Track, now: float, recall: float) -> bool:
         """Tell whether a track is kept. What was seen only briefly is soon forgotten."""

@@ -1,5 +1,6 @@
 """Regions of the priority, and other nodes' boxes. Their velocity comes from the flow."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -42,6 +43,7 @@ class BoxModel(Model):
 
     margin = 0.1
     speed = 1.5
+    favour = 1.5
 
     def may_continue(self, track: Track, source: Source) -> bool:
         """A box may be about anything in sight, or continue one that a detector has missed."""
@@ -59,7 +61,9 @@ class RegionModel(Model):
 
     margin = 0.18
     speed = 1.5
+    favour = 1.5
     colour = 10.0  # 8-bit levels of difference, for each of which the odds fall to 1/e
+    matched = 0.6  # of another's strength; a weaker thing that it passes is simply covered
     easing = 0.5  # seconds in which its colour, and the point on a still one, follow the region
 
     def may_continue(self, track: Track, source: Source) -> bool:
@@ -92,9 +96,7 @@ class RegionModel(Model):
             ray=towards(track.ray, seen.ray, share) if still else seen.ray,
             velocity=track.velocity if may_move else AT_REST,
             covariance=Covariance(now, velocity=may_move * (self.speed * self.scale(track)) ** 2),
-            last=seen._replace(
-                appearance=mixed_colours(track.last, seen, share)
-            ),
+            last=seen._replace(appearance=mixed_colours(track.last, seen, share)),
             seen=now,
             missed=0.0,
             moved=moved,
@@ -106,23 +108,18 @@ class RegionModel(Model):
         """The flow would drag a still thing along with whatever passes it."""
         return track.restless(now) or track.last.changed
 
-
-def passing(tracks: Sequence[Track], report: Report, now: float) -> list[Track]:
-    """Return the things that share a region, while one passes another that stands still.
-
-    Such a region's centre is that of neither. A much weaker thing hardly moves the centre, and is
-    simply covered.
-    """
-    assert report.labels is not None
-    sharing: dict[int, list[Track]] = {}
-    for track in tracks:
-        if track.confirmed and track.in_sight:
-            sharing.setdefault(report.labels.item(track.place.cell), []).append(track)
-    sharing.pop(-1, None)
-    found = []
-    for group in sharing.values():
-        strongest = max(track.last.score for track in group)
-        equals = [track for track in group if track.last.score >= 0.6 * strongest]
-        if len({track.restless(now) for track in equals}) > 1:
-            found += equals
-    return found
+    def coasting(self, tracks: Sequence[Track], report: Report, now: float) -> list[Track]:
+        """While one thing passes another that stands still, their region's centre is neither's."""
+        assert report.labels is not None
+        sharing = defaultdict(list)
+        for track in tracks:
+            if track.confirmed and track.in_sight:
+                sharing[report.labels.item(track.place.cell)].append(track)
+        sharing.pop(-1, None)
+        passing = []
+        for group in sharing.values():
+            least = self.matched * max(track.last.score for track in group)
+            equals = [track for track in group if track.last.score >= least]
+            if len({track.restless(now) for track in equals}) > 1:
+                passing += equals
+        return [track._replace(seen=now) for track in passing]

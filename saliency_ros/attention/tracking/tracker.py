@@ -9,7 +9,7 @@ from saliency_ros.attention.sensing.observations import Observation, Report, Sou
 from saliency_ros.attention.tracking.directions import HintModel, RequestModel
 from saliency_ros.attention.tracking.heads import HeadModel
 from saliency_ros.attention.tracking.model import COASTING, Model, pair_up
-from saliency_ros.attention.tracking.things import BoxModel, RegionModel, passing
+from saliency_ros.attention.tracking.things import BoxModel, RegionModel
 from saliency_ros.attention.tracking.track import AT_REST, Covariance, Mark, Place, Track
 from saliency_ros.geometry.bearings import ray_at
 from saliency_ros.motion.egomotion import STILL
@@ -65,7 +65,9 @@ class Tracker:
         if movement.seconds > _HEADS.patience:  # anyone may have changed places in such a gap
             self.drop(Source.HEAD)
         for track in [track for track in self._tracks.values() if track.marks]:
-            self._unmark(track, [source for source, mark in track.marks.items() if mark.until < now])
+            self._unmark(
+                track, [source for source, mark in track.marks.items() if mark.until < now]
+            )
         still = movement.camera is STILL and movement.view is self._view
         self._view = movement.view
         coasting = {
@@ -97,38 +99,29 @@ class Tracker:
 
     def update(self, report: Report, attended: int | None = None) -> None:
         """Continue the tracks that a source has seen, begin new ones, and note those it missed."""
-        source, now = report.source, self._now
-        model = MODELS[source]
-        tracks = [track for track in self._tracks.values() if model.may_continue(track, source)]
+        model = MODELS[report.source]
+        tracks = [track for track in self.tracks if model.may_continue(track, report.source)]
         log_odds = np.zeros((len(tracks), len(report.observations)))
         if log_odds.size:
-            log_odds = model.log_odds(tracks, report, now)
-        if source >= Source.DETECTION:
-            log_odds[[t.id == attended for t in tracks]] *= 1.5
+            log_odds = model.log_odds(tracks, report, self._now)
+        log_odds[[track.id == attended for track in tracks]] *= model.favour
         pairs, claims = pair_up(log_odds, model.certainty)
         # An observation that may be any of several in sight is none of them, and nothing new.
-        explained = claims[[not track.lost for track in tracks]].sum(0) > 1
+        contested = model.certainty * claims[[not track.lost for track in tracks]].sum(0) > 1
         found = {}
         for column, seen in enumerate(report.observations):
             if column in pairs:
-                track: Track | None = self._continued(tracks[pairs[column]], source, seen)
-            elif model.certainty and explained[column]:
-                continue
+                track = self._continued(tracks[pairs[column]], report.source, seen)
             else:
-                track = model.begun(Track(0, source, seen, now, now, seen.ray, range=seen.range))
+                track = None if contested[column] else self._begun(report.source, seen)
             if track:
-                if report.marks:
-                    mark = Mark(seen.score, now + report.seconds)
-                    track = track._replace(marks={**track.marks, source: mark})
-                track = track if track.id else track._replace(id=self._ids.new())
-                found[track.id] = track
-        if source is Source.REGION:
-            for track in passing(tracks, report, now):
-                moved = now if track.pace > 0.5 else track.moved
-                found[track.id] = track._replace(seen=now, moved=moved)
+                found[track.id] = _marked(
+                    track, report, Mark(seen.score, self._now + report.seconds)
+                )
+        found |= {track.id: track for track in model.coasting(tracks, report, self._now)}
         self._store(list(found.values()))
         for track in tracks:
-            if source is Source.HEAD and self._tracks[track.id].seen < now or track.id not in found:
+            if track.id not in found:
                 self._miss(track, report)
 
     def vague_heads(self) -> list[Track]:
@@ -142,7 +135,9 @@ class Tracker:
 
     def follow_flow(self, movement: Movement, roll: float) -> None:
         """Let the flow say how fast those in sight move, whose models ask for that."""
-        tracks = [t for t in self.tracks if t.in_sight and MODELS[t.source].needs_flow(t, self._now)]
+        tracks = [
+            t for t in self.tracks if t.in_sight and MODELS[t.source].needs_flow(t, self._now)
+        ]
         if tracks:
             down = ray_at(left=0, up=-math.pi / 2, roll=roll)
             rays = [t.ray + MODELS[t.source].flow_below * t.last.size * down for t in tracks]
@@ -166,10 +161,16 @@ class Tracker:
         """Forget the tracks of a source that has not been looking, and so cannot miss them."""
         self._tracks = {track.id: track for track in self.tracks if track.source is not source}
 
-    def _continued(self, track: Track, source: Source, seen: Observation) -> Track:
-        if source > track.source and not track.abandoned:
+    def _begun(self, source: Source, seen: Observation) -> Track | None:
+        first = Track(0, source, seen, self._now, self._now, seen.ray, range=seen.range)
+        track = MODELS[source].begun(first)
+        return track and track._replace(id=self._ids.new())
+
+    def _continued(self, track: Track, source: Source, seen: Observation) -> Track | None:
+        if source > track.source and not track.abandoned:  # another says better where it is
             return track
-        return MODELS[source].updated(track, seen, self._now)._replace(source=source)
+        updated = MODELS[source].updated(track, seen, self._now)
+        return updated and updated._replace(source=source)
 
     def _miss(self, track: Track, report: Report) -> None:
         if not report.marks:
@@ -185,7 +186,9 @@ class Tracker:
         if track.source < Source.HEAD and not marks:
             del self._tracks[track.id]
         elif len(marks) < len(track.marks):
-            source = Source.HEAD if track.source is Source.HEAD else min(marks, default=track.source)
+            source = (
+                Source.HEAD if track.source is Source.HEAD else min(marks, default=track.source)
+            )
             self._tracks[track.id] = track._replace(marks=marks, source=source)
 
     def _store(self, tracks: Sequence[Track]) -> None:
@@ -194,3 +197,7 @@ class Tracker:
         places = map(Place, *self._view.locate(np.array([t.ray for t in tracks]).reshape(-1, 3)))
         for track, place in zip(tracks, places, strict=True):
             self._tracks[track.id] = track._replace(place=place)
+
+
+def _marked(track: Track, report: Report, mark: Mark) -> Track:
+    return track._replace(marks={**track.marks, report.source: mark}) if report.marks else track

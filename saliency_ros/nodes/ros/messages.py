@@ -2,6 +2,7 @@
 
 import array
 from collections.abc import Iterable
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -26,6 +27,7 @@ def optional_message(package: str, name: str) -> Any:
         return None
 
 
+@cache
 def message_class(kind: str) -> Any:
     """Return the class of a type such as `sensor_msgs/msg/Image`, or None likewise."""
     return optional_message(kind.partition("/")[0], kind.rpartition("/")[2])
