@@ -169,7 +169,7 @@ class Pipeline:
         last, self._scene = self._scene, scene
         attended = self._chooser.attended
         before = self._tracker.get(attended)
-        self._tracker.predict(scene.now, scene.movement, scene.unchanged)
+        self._tracker.predict(scene.now, scene.movement)
         track = self._tracker.get(attended)
         if before and track and track.abandoned and not before.abandoned:
             return True

@@ -92,7 +92,7 @@ def map_times(frames: Frames) -> Rows:
 def step_times(frames: Frames) -> Rows:
     """Time default steps. Each figure is a mean, so that the network's runs count."""
     rows = []
-    cases = [
+    cases: list[tuple[Frames, dict[str, np.ndarray | None]]] = [
         (still_room(frames[0]), {"a step in a still room": None}),
         (frames, {"a step": None, "a step with depth": _FLOOR}),
     ]

@@ -118,7 +118,7 @@ class Odometer:
         return self._compared(view, sight, self._posed(sight), None)[1]
 
     def _posed(self, sight: Sight) -> Egomotion | None:
-        before = self._reference and self._reference.sight.pose
+        before = self._reference.sight.pose if self._reference else None
         if sight.pose is None or before is None:
             return None
         return egomotion.between(before, sight.pose, self._usual)

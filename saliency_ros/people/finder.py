@@ -21,7 +21,7 @@ __all__ = ["LIKELY", "SURE", "Finder", "Sighting"]
 _LONGEST_WAIT = 15  # calls, after which even an unchanged view gets an overview
 _PROPOSED = 0.15  # the height of a hill from which it is worth checking
 _MAX_NEW = 24  # proposals that are checked in one call, beside the expected heads
-_DOUBT = 1.55  # the odds against a new head grow by this over its hill's height
+_DOUBT = 1.65  # the odds against a new head grow by this over its hill's height
 _DOUBT_POWER = 2.0  # raised to this power
 # How far a person reaches from the middle of the head, in its sizes:
 _HAIR, _SHOULDERS, _NECK, _WAIST = 0.55, 1.1, 0.6, 4.0
@@ -81,7 +81,11 @@ class Finder:
         for tile in self._rover.next_tiles(bgr, camera, roll, expected, motion, effort):
             looks.append((tile, look_through(tile, bgr, roll, settings)))
         confirmed = _unchecked if settings.learned.model else _checked
-        return Sighting(confirmed(bgr, roll, expected, looks, settings), *self._maps)
+        heads = confirmed(bgr, roll, expected, looks, settings)
+        if np.count_nonzero(heads[:, 4] >= SURE) > len(expected):  # each may bare a neighbour
+            self._cells.look_again()
+            self._rover.look_again()
+        return Sighting(heads, *self._maps)
 
     def _overview_is_due(self, bgr: np.ndarray, roll: float, expected: np.ndarray) -> bool:
         grid = fitted(bgr.shape, CELLS)

@@ -35,7 +35,6 @@ class Rover:
         self._block = np.ceil(cells / tiling.counts).astype(int)  # the cells of one tile
         rows, columns = (self._block * tiling.counts).tolist()
         self._cells = Staleness((rows, columns), _LONGEST_WAIT)
-        self._unswept = np.ones(tiling.counts, bool)  # tiles that have had no look yet
         self._credit = float(math.prod(tiling.counts))
 
     def next_tiles(
@@ -62,10 +61,10 @@ class Rover:
         self._credit = min(self._credit + pace, math.prod(tiling.counts))
         chance = 1 + _LEVEL * _level_with(heads, camera.shape, grid, axis=int(sideways))
         chance = chance * (1 + _MOTION * resized(motion, grid))
-        tiles = []
+        tiles: list[Window] = []
         while len(tiles) < min(int(self._credit), max(round(2 * pace), 1)) and cells.due.any():
             worth = self._sums((1 + cells.waited * chance) * cells.due)
-            corner = self._best_corner(worth)
+            corner = np.array(np.unravel_index(worth.argmax(), worth.shape))
             cells.see(tuple(map(slice, corner, corner + self._block)))
             share = corner / np.maximum(np.subtract(worth.shape, 1), 1)
             top, left = np.rint(share * np.subtract(camera.shape, tiling.size)).astype(int).tolist()
@@ -73,14 +72,10 @@ class Rover:
         self._credit -= len(tiles)
         return tiles
 
-    def _best_corner(self, worth: np.ndarray) -> np.ndarray:
-        """The first sweep goes tile by tile, since free looks would leave slivers between them."""
-        if not self._unswept.any():
-            return np.array(np.unravel_index(worth.argmax(), worth.shape))
-        tiles = worth[:: self._block[0], :: self._block[1]] * self._unswept
-        tile = np.unravel_index(tiles.argmax(), tiles.shape)
-        self._unswept[tile] = False
-        return self._block * tile
+    def look_again(self) -> None:
+        """Note that the last closer looks are worth repeating."""
+        if self._tiling:
+            self._cells.look_again()
 
     def _sums(self, grid: np.ndarray) -> np.ndarray:
         """Return the sum over a tile's cells, for each cell at which a tile can begin."""

@@ -10,7 +10,7 @@ from saliency_ros.base.resize import resized
 CELLS = 80  # about, along the longer side of the grid
 _CHANGE = 0.2  # of the frame's deviation, in any cell
 _NOISE = 3  # grey levels
-_LOOKS = 2  # at a cell that has changed; the second finds the neighbours of what the first found
+_LOOKS = 2  # at a cell that has changed, since the first may show only half of a newcomer
 # A head and its body as ellipses: how far below the head, how wide and how high, in its sizes.
 _PERSON = ((0, 1.6, 1.7), (3, 4, 5.6))
 
@@ -22,7 +22,7 @@ class Staleness:
         self.waited = np.zeros(grid, np.float32)  # calls since each cell was last seen
         self._longest_wait = longest_wait
         self._owed = np.full(grid, _LOOKS)
-        self._grey = np.zeros(grid, np.uint8)
+        self._grey: np.ndarray = np.zeros(grid, np.uint8)
         self._last_seen = np.zeros(grid, np.uint8)
 
     @property
@@ -50,3 +50,7 @@ class Staleness:
         self._owed[cells] -= 1
         self.waited[cells] = 0
         self._last_seen[cells] = self._grey[cells]
+
+    def look_again(self) -> None:
+        """Owe another look to the cells that have just had one."""
+        self._owed[(self.waited == 0) & (self._owed < 1)] = 1

@@ -108,9 +108,10 @@ def test_a_crop_is_the_upright_square_around_its_centre():
         assert np.array_equal(square, np.rot90(image[8:72, 18:82], -turns))
 
 
-def test_closer_looks_find_far_heads(far_room):
+def test_closer_looks_find_far_heads_at_one_level_first_and_all_within_a_sweep(far_room):
     frame, places = far_room
-    assert are_at(sight(frame, calls=7), places, 6)
+    assert are_at(sight(frame, calls=3), places[:2], 6)
+    assert are_at(sight(frame, calls=14), places, 6)
 
 
 @pytest.mark.parametrize("own", [False, True])

@@ -17,9 +17,9 @@ class HeadModel(Model):
     """The lower a head's score, the less it says. It may extend a track, but never start one."""
 
     noise = 0.08
-    speed = 5.0
-    agility = 1.5
-    wander = 0.3
+    speed = 6.0
+    agility = 0.8
+    wander = 0.4
     prior = 10.0
     certainty = 0.9
     flow_below = 1.5  # on the chest, since a head is too small for the flow's patches
@@ -30,15 +30,15 @@ class HeadModel(Model):
     colour = 4.0  # levels of its colours,
     fading = 1.5  # and seconds for which it has been missed
     relit = 12.0  # Colours cost no more log odds than this, since light changes too.
-    tentative = 2.0  # log odds against a track that is not yet confirmed
-    smoothing = 0.4  # seconds in which its size, colours and direction follow the network's,
+    tentative = 2.5  # log odds against a track that is not yet confirmed
+    smoothing = 0.3  # seconds in which its size, colours and direction follow the network's,
     believing = 2.0  # and its belief the scores
     least_belief = 0.25  # below which it no longer counts as seen
     vague = 0.18  # the deviation of its place from which its template is sought
     strolling = 0.7  # the pace from which it may walk off
 
     def log_odds(self, tracks: Sequence[Track], report: Report, now: float) -> np.ndarray:
-        """Weigh its size, its colours, its score and whether it is still there, beside its place."""
+        """Beside its place, weigh its size, colours and score, and whether it is still there."""
         heads = report.observations
         ratios = np.array([[track.last.size] for track in tracks]) / [head.size for head in heads]
         colours = colour_distances([track.last for track in tracks], heads) / self.colour

@@ -59,8 +59,8 @@ class Tracker:
         """Return the track with this id, unless it has been forgotten."""
         return self._tracks.get(id_ or 0)
 
-    def predict(self, now: float, movement: Movement, unchanged: bool = False) -> None:
-        """Move on to the next frame. Nothing that is seen has moved in an `unchanged` one."""
+    def predict(self, now: float, movement: Movement) -> None:
+        """Move on to the next frame. While the camera stands, only what moves needs any work."""
         self._now = now
         if movement.seconds > _HEADS.patience:  # anyone may have changed places in such a gap
             self.drop(Source.HEAD)
@@ -74,7 +74,6 @@ class Tracker:
             track.id
             for track in self._tracks.values()
             if track.velocity is not AT_REST and now - track.seen <= COASTING
-            if not unchanged or track.missed or not track.place.in_view
         }
         tracks = [t for t in self._tracks.values() if not still or t.id in coasting]
         if not tracks:
