@@ -21,8 +21,8 @@ __all__ = ["LIKELY", "SURE", "Finder", "Sighting"]
 _LONGEST_WAIT = 15  # calls, after which even an unchanged view gets an overview
 _PROPOSED = 0.15  # the height of a hill from which it is worth checking
 _MAX_NEW = 24  # proposals that are checked in one call, beside the expected heads
-_DOUBT = 1.65  # the odds against a new head grow by this over its hill's height
-_DOUBT_POWER = 2.0  # raised to this power
+_DOUBT = 4.6  # the odds against a new head grow by this over its hill's height
+_CLEAR = 0.95  # the score of a head in the middle of its box
 # How far a person reaches from the middle of the head, in its sizes:
 _HAIR, _SHOULDERS, _NECK, _WAIST = 0.55, 1.1, 0.6, 4.0
 _LONGEST = 1.4  # a head's longer side, in its shorter
@@ -111,7 +111,9 @@ def _checked(
     again = check(bgr, new[hopeful], roll, settings.threads, mirrored=True)
     new[hopeful] = (new[hopeful] + again) / 2
     new[:, 4] = _fused(new[:, 4], proposals[:, 4])
-    heads = np.vstack([known, new])
+    # Where a walker was expected, the checker may see the side of their head, which is now beside it.
+    overtaken = (known[:, 4] < _CLEAR) & _same(known, new[new[:, 4] >= _CLEAR], within=1).any(1)
+    heads = np.vstack([known[~overtaken], new])
     heads = _distinct(heads[heads[:, 4] >= LIKELY])
     return heads[~_are_parts(heads, heads[heads[:, 4] >= SURE], roll)]
 
@@ -133,7 +135,7 @@ def _are_parts(boxes: np.ndarray, heads: np.ndarray, roll: float) -> np.ndarray:
 
 def _fused(scores: np.ndarray, hills: np.ndarray) -> np.ndarray:
     """Both networks must believe in a new head, or the checker be very sure of it."""
-    return 1 / (1 + (1 / scores - 1) * (_DOUBT / hills) ** _DOUBT_POWER)
+    return 1 / (1 + (1 / scores - 1) * _DOUBT / hills)
 
 
 def _head_shaped(boxes: np.ndarray) -> np.ndarray:
