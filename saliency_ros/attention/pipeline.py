@@ -93,7 +93,9 @@ class Pipeline:
         gone = self._predict(scene)
         if gone or scene.span is None or scene.movement.seconds >= _SLOW:
             scene, flow = self._begin_survey(scene, senses)
-            self._read_people(scene, senses, looking=self._heads.is_due(scene))
+            self._read_people(
+                scene, senses, looking=self._heads.is_due(scene, self._tracker.tracks)
+            )
             self._steer(frame, scene, steering)  # a box prefers a head, and hides a thing
             self._end_survey(scene, senses, flow, hurried=gone)
         else:
@@ -137,7 +139,7 @@ class Pipeline:
         self._put_off = None
         attended = self._tracker.get(self._chooser.attended)
         pursuing = attended is not None and attended.restless(scene.now)
-        looking = self._heads.is_due(scene)
+        looking = self._heads.is_due(scene, self._tracker.tracks)
         bias = self._steerer.weights(scene)
         # The network's map is carried along from this frame, so a moving camera must survey it.
         moving = scene.span is None or scene.span.changed is None
@@ -174,7 +176,7 @@ class Pipeline:
         if before and track and track.abandoned and not before.abandoned:
             return True
         if not (last and before and track and track.in_sight) or scene.movement.seconds >= _SLOW:
-            return attended is None and not self._chooser.resting
+            return attended is None and not (self._chooser.resting or scene.unchanged)
         if scene.unchanged and track.standing:
             return False
         ray, gone = None, False

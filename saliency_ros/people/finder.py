@@ -18,7 +18,7 @@ from saliency_ros.people.staleness import CELLS, Staleness
 
 __all__ = ["LIKELY", "SURE", "Finder", "Sighting"]
 
-_LONGEST_WAIT = 15  # calls, after which even an unchanged view gets an overview
+_LONGEST_WAIT = 10  # calls, after which even an unchanged view gets an overview
 _PROPOSED = 0.15  # the height of a hill from which it is worth checking
 _MAX_NEW = 24  # proposals that are checked in one call, beside the expected heads
 _DOUBT = 4.6  # the odds against a new head grow by this over its hill's height
@@ -54,6 +54,11 @@ class Finder:
     def __init__(self) -> None:
         self._rover = Rover()
         self._cells = Staleness((1, 1), _LONGEST_WAIT)  # as the overview has seen them
+
+    @property
+    def is_owing(self) -> bool:
+        """Whether a part of the view still needs a look, even if nothing changes."""
+        return bool(self._cells.due.any()) or self._rover.is_owing
 
     def look(
         self,

@@ -29,6 +29,11 @@ class Rover:
     def __init__(self) -> None:
         self._tiling: Tiling | None = None
 
+    @property
+    def is_owing(self) -> bool:
+        """Whether a cell needs a look."""
+        return self._tiling is not None and bool(self._cells.due.any())
+
     def _start(self, tiling: Tiling, shape: tuple[int, int]) -> None:
         self._tiling = tiling
         cells = np.multiply(shape, CELLS / max(shape))
@@ -50,6 +55,7 @@ class Rover:
         sideways = abs(math.sin(roll)) > abs(math.cos(roll))
         tiling = tiling_of(camera, effort, sideways)
         if tiling is None:
+            self._tiling = None
             return []
         if tiling != self._tiling:
             self._start(tiling, camera.shape)

@@ -1,12 +1,17 @@
 """No work is done where nothing has changed, and nothing is noticed later for that."""
 
+import math
+
 import cv2
 import numpy as np
 import pytest
-from scenes import RED, clutter, noisy, stream
+from puppets import FOCAL, Puppet, perform
+from scenes import RED, clutter, discs, noisy, still, stream, wall
 
 from saliency_ros.attention.sensing import schedule, senses
+from saliency_ros.geometry.rotations import head_rotation
 from saliency_ros.motion import odometry, sight
+from saliency_ros.people.finder import Finder
 
 ROOM = clutter(depth=10)
 STILL_FRAMES = 20
@@ -34,6 +39,52 @@ def test_a_still_room_needs_no_odometry_and_few_surveys(monkeypatch):
     results = stream(filmed(lambda *_: None, 60))
     assert not fits and len(surveys) <= 11
     assert all(result.fixation for result in results)
+
+
+def test_a_bare_wall_without_any_target_needs_few_surveys_too(monkeypatch):
+    surveys = counted(monkeypatch, senses, "prioritise")
+    assert not any(result.fixation for result in stream(still(wall(), 60)))
+    assert len(surveys) <= 11
+
+
+def test_an_empty_still_room_needs_the_network_seldom(monkeypatch):
+    looks = counted(monkeypatch, Finder, "look")
+    stream(filmed(lambda *_: None, 150))
+    assert len(looks) <= 10  # of the 25 that `learned.rate` allows
+
+
+def test_people_who_move_before_a_still_camera_need_no_odometry_and_few_surveys(monkeypatch):
+    fits = counted(monkeypatch, odometry, "follow_corners")
+    flows = counted(monkeypatch, senses.Senses, "measure_motion")
+    results = perform(monkeypatch, lambda now: [Puppet(160 + 4 * math.sin(5 * now))], 2, 30)
+    assert not fits and len(flows) <= 12
+    assert all(result.fixation.person for result in results)
+
+
+def test_a_slow_turn_from_rest_is_not_lost():
+    wide = clutter((240, 400))
+    shifts = [(1, 0, -0.1 * max(n - 10, 0), 0, 1, 0) for n in range(130)]
+    results = stream(cv2.warpAffine(wide, np.reshape(m, (2, 3)), (320, 240)) for m in shifts)
+    turned = np.linalg.multi_dot([result.rotation for result in results[::-1]])
+    assert abs(turned[0, 2]) == pytest.approx(12 / FOCAL, rel=0.25)
+
+
+def test_a_pose_that_has_been_right_needs_corners_only_for_surveys(monkeypatch):
+    def turning(n):
+        pose = np.eye(4)
+        pose[:3, :3] = head_rotation(-n / FOCAL, 0)
+        return {"pose": pose}
+
+    fits = counted(monkeypatch, odometry, "follow_corners")
+    wide = clutter((240, 400))
+    results = stream((wide[:, n : n + 320] for n in range(40)), steer=turning)
+    assert len(fits) <= 24 and not any(result.frame.notes for result in results)
+    assert max(result.motion.max() for result in results) < 0.1
+
+
+def test_a_plain_thing_that_keeps_moving_before_a_bare_wall_keeps_its_motion():
+    results = stream([noisy(discs((60 + 2 * n, 128), (160, 60)), n % 5) for n in range(30)])
+    assert min(result.motion.max() for result in results[10:]) > 0.5
 
 
 EVENTS = {

@@ -1,8 +1,10 @@
 """Ids that stay on one person, and ranges and poses that are not believed blindly."""
 
+import cv2
 import numpy as np
+import puppets
 import pytest
-from puppets import Puppet, perform, person_at
+from puppets import Puppet, drawn, perform, person_at
 from scenes import BLUE, GREEN, RED, clutter, discs, near, play, shifts, stream, wall
 
 from saliency_ros.attention.sensing.observations import Observation, Report, Source
@@ -215,3 +217,14 @@ def test_a_head_that_the_camera_turns_from_is_kept_once_it_was_seen_twice(sighti
         tracker.update(Report(Source.HEAD, [head] * (n < sightings), 0.2))
         tracker.forget(recall=0)
     assert bool(tracker.tracks) == kept
+
+
+@pytest.mark.parametrize("gains", [(1, 0.4), (0.4, 1), (1, 0.6, 0.3, 0.6, 1, 1.4)])
+def test_one_face_in_changing_light_keeps_one_id(monkeypatch, gains):
+    def lit(people, n):
+        gain = gains[n * len(gains) // 60]
+        return cv2.convertScaleAbs(drawn(people, n) * (gain, gain, gain**0.7))
+
+    monkeypatch.setattr(puppets, "drawn", lit)
+    results = perform(monkeypatch, lambda now: [Puppet(100 + 20 * now)], 4)
+    assert len({person.id for result in results for person in result.people}) == 1

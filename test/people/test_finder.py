@@ -174,7 +174,7 @@ def test_the_mapper_passes_over_a_view_in_which_only_known_people_move(monkeypat
         )
         return len(runs), sighting
 
-    assert [look(room)[0] for _ in range(18)] == [1, 1, *[0] * 14, 1, 0]
+    assert [look(room)[0] for _ in range(13)] == [1, 1, *[0] * 9, 1, 0]
     gesturing = cv2.circle(room.copy(), (202, 330), 20, (255, 0, 255), cv2.FILLED)
     count, sighting = look(gesturing)
     assert count == 0 and are_at(sighting, FACES, 20) and sighting.gaze.max() == 1

@@ -1,5 +1,6 @@
 """The network as a source of heads, and of a map of what people would look at."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,32 +16,41 @@ from saliency_ros.base.resize import resized
 from saliency_ros.parameters.settings import Settings
 from saliency_ros.people.finder import Finder
 
+_SELDOM = 1.0  # seconds
 _GAZE = 0.3  # the share of an object's interest that depends on gaze
 _LOOSE = 0.5  # the interest of gaze that lies on no whole object, such as a sign
 
 
 class Heads:
-    """Looks at `learned.rate`."""
+    """Looks at `learned.rate`, and seldom at an empty view that stays the same."""
 
     def __init__(self) -> None:
         self._finder = Finder()
         self._pace = Pace()
+        self._looked = -math.inf
+        self._changed = True  # whether any frame has since then
 
     @staticmethod
     def are_wanted(settings: Settings) -> bool:
         """Tell whether the network runs at all."""
         return settings.learned.weight > 0 or settings.people.weight > 0
 
-    def is_due(self, scene: Scene) -> bool:
+    def is_due(self, scene: Scene, tracks: Sequence[Track]) -> bool:
         """Tell whether the network is to run on this frame. Ask once a frame."""
         settings = scene.settings
-        return self.are_wanted(settings) and self._pace.is_due(scene.now, settings.learned.rate)
+        self._changed |= not scene.unchanged
+        if not (self.are_wanted(settings) and self._pace.is_due(scene.now, settings.learned.rate)):
+            return False
+        nobody = not any(track.source is Source.HEAD for track in tracks)
+        idle = nobody and not self._changed and not self._finder.is_owing
+        return not idle or scene.now - self._looked >= _SELDOM
 
     def look(
         self, scene: Scene, tracks: Sequence[Track], motion: np.ndarray
     ) -> tuple[Report, np.ndarray]:
         """Return the heads, and the interest of each cell of the grid in [0, 1]."""
         view = scene.view
+        self._looked, self._changed = scene.now, False
         known = [track for track in tracks if track.source is Source.HEAD and track.place.in_view]
         expected = np.array([track.box(view).rectangle for track in known]).reshape(-1, 4)
         found = self._finder.look(
