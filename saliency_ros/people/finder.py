@@ -116,7 +116,7 @@ def _checked(
     again = check(bgr, new[hopeful], roll, settings.threads, mirrored=True)
     new[hopeful] = (new[hopeful] + again) / 2
     new[:, 4] = _fused(new[:, 4], proposals[:, 4])
-    # Where a walker was expected, the checker may see the side of their head, which is now beside it.
+    # Where a walker was expected, the checker may see the edge of a head that has moved on.
     overtaken = (known[:, 4] < _CLEAR) & _same(known, new[new[:, 4] >= _CLEAR], within=1).any(1)
     heads = np.vstack([known[~overtaken], new])
     heads = _distinct(heads[heads[:, 4] >= LIKELY])
