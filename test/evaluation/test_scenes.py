@@ -58,7 +58,7 @@ BOUNDS = {
     "no_reach": {"fixations out of view": NEVER},
     "low_rates": {"on nobody, 5 Hz": (0, 0.05), "ids, 5 Hz": (2, 4)},
 }
-# Most scenes are played in one room, which its name draws. All seven take a quarter of an hour.
+# Most scenes are played in one room, which its name draws. CI plays them in all seven.
 ROOMS = 7 if os.environ.get("SALIENCY_ROOMS") == "all" else 1
 IN_EVERY_ROOM = ("crossing", "occlusion")  # these are short, and depend most on who plays
 CASES = [(name, turn) for name in BOUNDS for turn in range(7 if name in IN_EVERY_ROOM else ROOMS)]
