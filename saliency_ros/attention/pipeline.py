@@ -91,6 +91,8 @@ class Pipeline:
             self._tracker.drop(Source.HEAD)
             senses.learned = None
         gone = self._predict(scene)
+        if any(t.abandoned and t.place.in_view and not t.missed for t in self._tracker.tracks):
+            self._schedule.hurry(scene.now)  # a region may take over from a box that has ended
         if gone or scene.span is None or scene.movement.seconds >= _SLOW:
             scene, flow = self._begin_survey(scene, senses)
             self._read_people(
@@ -173,7 +175,7 @@ class Pipeline:
         before = self._tracker.get(attended)
         self._tracker.predict(scene.now, scene.movement)
         track = self._tracker.get(attended)
-        if before and track and track.abandoned and not before.abandoned:
+        if track and track.abandoned and not track.missed:
             return True
         if not (last and before and track and track.in_sight) or scene.movement.seconds >= _SLOW:
             return attended is None and not (self._chooser.resting or scene.unchanged)
@@ -231,11 +233,11 @@ class Pipeline:
         tracker, schedule = self._tracker, self._schedule
         bias = self._steerer.weights(scene)
         bodies = scene.bodies(tracker.tracks)
-        if schedule.things_are_due(scene, senses, bias, bodies) or hurried:
+        schedule.note_motion(scene, senses, bodies)
+        if hurried or schedule.things_are_due(scene, bias):
+            seconds = schedule.note_things(scene, bias)
             priority = senses.prioritise(scene, bias)
-            seconds = min(scene.now - schedule.sought, max(scene.movement.seconds, 0.2))
             regions, levels = report_regions(scene, priority, tracker.tracks, seconds)
-            schedule.sought = scene.now
             tracker.update(regions, self._chooser.attended)
             self._measure_ranges(scene, Source.DETECTION, Source.BIAS, Source.REGION)
             self._rater.note_survey(scene, tracker.tracks, priority, levels)

@@ -71,7 +71,7 @@ def fixation_of(scene: Scene, candidates: list[Candidate], decision: Decision) -
     strength = next((c.strength for c in candidates if c.id == choice.id), bare)
     (pixel,) = scene.view.camera.pixels(choice.ray).tolist()
     target = _target(scene, choice.id, choice.ray, pixel, choice.track, strength)
-    return Fixation(*target[:4], decision.shift, *target[4:], choice.reason)
+    return Fixation(**target._asdict(), shift=decision.shift, reason=choice.reason)
 
 
 def targets_of(

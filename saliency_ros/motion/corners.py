@@ -54,11 +54,11 @@ def find_corners(image: np.ndarray, usable: np.ndarray | None) -> Corners:
 
 
 def follow_corners(
-    before: np.ndarray, after: np.ndarray, points: np.ndarray, guesses: np.ndarray, near: bool
+    before: np.ndarray, after: np.ndarray, points: np.ndarray, guesses: np.ndarray, narrow: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the indices of the corners that are found again, and where they lie now.
 
-    Guesses that are `near` are good to a few pixels, which halves the work.
+    A `narrow` search needs guesses that are good to a few pixels, and takes half the work.
     """
     tracked, found, differences = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
         before,
@@ -66,7 +66,7 @@ def follow_corners(
         points,
         guesses.astype(np.float32),
         winSize=_WINDOW,
-        maxLevel=1 if near else 3,
+        maxLevel=1 if narrow else 3,
         criteria=_STOP,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         minEigThreshold=1e-6,

@@ -23,6 +23,8 @@ _TOP_SPEED = 3.0  # metres a second; without depth, pixels cannot refute slower 
 _TREMOR = math.radians(0.1)  # of the pose of a camera at rest
 _CREEP = math.radians(0.03)  # between two references, up to which the camera may be at rest
 _AGREEMENT = math.radians(1)  # pose and pixels may differ by this, and by half of the movement
+_CLOSE = math.radians(0.25)  # and by this, for the pose to go unchecked until the next survey
+_DRIFT = math.radians(0.5)  # the most that can have added up before the anchor's corners change
 _ASTRAY = 0.7  # where a smaller share of the corners is found again, a fast turn is suspected
 _SUPPORT = 0.6  # share of the corners that must be found again, for the pixels to refute a pose
 _SPREAD = 0.2  # share of the view that they must span, since one thing may move with the camera
@@ -90,7 +92,7 @@ class Odometer:
 
     def follow(self, view: View, sight: Sight, step: float) -> Travel:
         """Take a frame that came `step` seconds after the last."""
-        self._standing = False
+        stood, self._standing = self._standing, False
         if self._reference is None:
             return Travel(Movement(view, step), None)
         reference = self._reference.sight
@@ -111,7 +113,12 @@ class Odometer:
             span = Span(reference, Movement(view, self._elapsed, posed), aligned=True, rough=True)
             return Travel(self._advance(view, posed, step), span)
         believed, span, error = self._compared(view, sight, posed, foreseen)
-        return Travel(self._advance(view, believed, step), span, error)
+        movement = self._advance(view, believed, step)
+        if stood and not posed and self._anchor and self._anchor is not self._reference:
+            drift = self._fit(view, self._anchor, reference, None).moved
+            if drift.size <= _DRIFT:
+                movement = Movement(view, step, movement.camera.after(drift))
+        return Travel(movement, span, error)
 
     def refined(self, view: View, sight: Sight) -> Span:
         """Return the last frame's span by its pixels, where that was rough."""
@@ -134,17 +141,20 @@ class Odometer:
         """Return the movement that is believed, the span, and the error of a refuted pose."""
         assert self._reference
         reference = self._reference.sight
-        fit = self._fit(view, sight, posed or foreseen, near=bool(foreseen and not posed))
+        fit = self._fit(
+            view, self._reference, sight, posed or foreseen, narrow=bool(foreseen and not posed)
+        )
         if not posed and len(fit.start) < _ASTRAY * len(self._reference.corners.points):
-            guided = self._fit(view, sight, _rough_turn(view, reference, sight))
+            guided = self._fit(view, self._reference, sight, _rough_turn(view, reference, sight))
             fit = max(fit, guided, key=lambda each: len(each.start))
         believed, shown, aligned, error = fit.moved, fit.moved, True, 0.0
         if posed:
             if not fit.convincing:  # a wrong pose sends the search for corners astray
-                unguided = self._fit(view, sight, None)
+                unguided = self._fit(view, self._reference, sight, None)
                 fit = unguided if unguided.convincing else fit
             error = self._disagreement(fit, posed)
-            self._trusted = not error
+            close = fit.moved is STILL or posed.since(fit.moved).size <= _CLOSE
+            self._trusted = close and not error
             self._usual = fit.moved.usual if fit.moved.metric else 1 / _USUAL_RANGE
             if error and fit.convincing:
                 believed = shown = fit.moved
@@ -160,16 +170,24 @@ class Odometer:
         span = Span(reference, Movement(view, self._elapsed, shown), aligned, changed)
         return believed, span, error
 
-    def _fit(self, view: View, sight: Sight, guide: Egomotion | None, near: bool = False) -> _Fit:
-        """Seek the corners where a guide puts them, and only close by if it is `near`."""
-        assert self._reference
-        camera, reference = view.small, self._reference.sight
-        points, _, _, share = self._reference.corners
+    def _fit(
+        self,
+        view: View,
+        before: Reference,
+        sight: Sight,
+        guide: Egomotion | None,
+        narrow: bool = False,
+    ) -> _Fit:
+        """Seek the corners where a guide puts them. A `narrow` search trusts its travel too."""
+        camera, reference = view.small, before.sight
+        points, _, _, share = before.corners
         if not len(points):
             return _Fit(STILL, np.empty((0, 3)), np.empty((0, 3)), convincing=False)
         rays = camera.rays(points)
-        guesses = camera.pixels(guide.moved(rays, near * guide.usual)) if guide else points
-        kept, after = follow_corners(reference.texture, sight.texture, points, guesses, near)
+        guesses = (
+            camera.pixels(guide.moved(rays, guide.usual if narrow else 0)) if guide else points
+        )
+        kept, after = follow_corners(reference.texture, sight.texture, points, guesses, narrow)
         start = rays[kept]
         end = camera.rays(after)
         nearness = None

@@ -263,3 +263,9 @@ def test_a_result_pickles_and_does_not_print_anyones_colours(monkeypatch):
     result = perform(monkeypatch, lambda now: [NEAR], 0.2)[-1]
     assert pickle.loads(pickle.dumps(result)).people[0].id == result.fixation.id
     assert "appearance" not in repr(result)
+
+
+def test_a_voice_is_heard_beside_a_place_where_nobody_was():
+    voices = {0: (0, 0, 1), 25: (math.tan(math.radians(22)), 0, 1)}
+    results = stream([discs((40, 100))] * 27, 10, lambda n: {"hint": voices.get(n)})
+    assert [results[n].fixation.reason for n in (0, 24, 25)] == ["hint", "salient", "hint"]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 from puppets import FOCAL, Puppet, perform
-from scenes import RED, clutter, discs, noisy, still, stream, wall
+from scenes import RED, clutter, discs, noisy, stream, wall
 
 from saliency_ros.attention.sensing import schedule, senses
 from saliency_ros.geometry.rotations import head_rotation
@@ -43,7 +43,7 @@ def test_a_still_room_needs_no_odometry_and_few_surveys(monkeypatch):
 
 def test_a_bare_wall_without_any_target_needs_few_surveys_too(monkeypatch):
     surveys = counted(monkeypatch, senses, "prioritise")
-    assert not any(result.fixation for result in stream(still(wall(), 60)))
+    assert not any(result.fixation for result in stream(noisy(wall(), n, 2) for n in range(60)))
     assert len(surveys) <= 11
 
 
@@ -61,12 +61,38 @@ def test_people_who_move_before_a_still_camera_need_no_odometry_and_few_surveys(
     assert all(result.fixation.person for result in results)
 
 
-def test_a_slow_turn_from_rest_is_not_lost():
+@pytest.mark.parametrize("pixels", [0.03, 0.1, 0.5])
+def test_a_slow_turn_from_rest_is_not_lost(pixels):
     wide = clutter((240, 400))
-    shifts = [(1, 0, -0.1 * max(n - 10, 0), 0, 1, 0) for n in range(130)]
+    shifts = [(1, 0, -pixels * max(n - 10, 0), 0, 1, 0) for n in range(130)]
     results = stream(cv2.warpAffine(wide, np.reshape(m, (2, 3)), (320, 240)) for m in shifts)
     turned = np.linalg.multi_dot([result.rotation for result in results[::-1]])
-    assert abs(turned[0, 2]) == pytest.approx(12 / FOCAL, rel=0.25)
+    assert abs(turned[0, 2]) == pytest.approx(120 * pixels / FOCAL, rel=0.25)
+
+
+def test_a_pose_that_drifts_under_a_still_picture_is_not_believed():
+    def drifting(n):
+        pose = np.eye(4)
+        pose[:3, :3] = head_rotation(math.radians(0.7 * n), 0)
+        return {"pose": pose}
+
+    results = stream([clutter()] * 50, steer=drifting)
+    turned = np.linalg.multi_dot([result.rotation for result in results[::-1]])
+    assert abs(turned[0, 2]) < math.radians(2) and any("pose" in r.frame.notes for r in results)
+
+
+def test_things_come_back_at_once_when_their_boxes_end_in_a_still_room():
+    def boxes(n):
+        return {"detections": [(64, 84, 32, 32, 1), (224, 84, 32, 32, 1)] * (n < 70)}
+
+    results = stream([discs((80, 100), (240, 100))] * 80, steer=boxes)
+    assert all(len(result.targets) == 2 for result in results[72:])
+
+
+def test_a_bias_on_every_frame_of_a_fast_camera_hides_no_motion():
+    images = [discs((60 + n / 2, 120), background=ROOM) for n in range(60)]
+    results = stream(images, 120, lambda n: {"bias": np.full((4, 4), 128, np.uint8)})
+    assert results[-1].motion.max() > 0.3
 
 
 def test_a_pose_that_has_been_right_needs_corners_only_for_surveys(monkeypatch):

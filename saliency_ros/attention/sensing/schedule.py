@@ -32,31 +32,39 @@ class Schedule:
     """Remembers the last survey."""
 
     def __init__(self) -> None:
-        self.sought = -math.inf  # when things were last sought,
+        self._sought = -math.inf  # when things were last sought,
         self._settings: Settings | None = None  # with which settings,
         self._bias: np.ndarray | None = None  # and with which bias
         self._changed = -math.inf  # when the picture last did
         self._room: np.ndarray | bool = True  # the cells beside the known people
         self._eventful = False  # whether something moved or appeared there
 
+    def hurry(self, now: float) -> None:
+        """Have things sought as if the picture had just changed."""
+        self._settings = None
+        self._changed = now
+
     def motion_is_due(
         self, scene: Scene, senses: Senses, bias: np.ndarray | None, pursuing: bool
     ) -> bool:
         """Tell whether it is time for a survey."""
         span = scene.span
-        if span is None or self._is_overdue(scene, bias):
+        if span is None:
             return True
-        if not (span.changed is None or self._eventful or self._room_changed(scene)):
+        if not (span.changed is None or self.things_are_due(scene, bias)):
             return False
         # What stirs during a turn may be only its blur, which a shorter span tells apart.
         turn = _TURN / 2 if senses.stirring else _TURN
         step = _IN_PURSUIT if pursuing else _AT_ONCE
         return span.movement.seconds >= step or span.movement.turn >= turn
 
-    def things_are_due(
-        self, scene: Scene, senses: Senses, bias: np.ndarray | None, bodies: np.ndarray
-    ) -> bool:
-        """Take a survey whose motion has been measured, and tell whether it is to seek things."""
+    def things_are_due(self, scene: Scene, bias: np.ndarray | None) -> bool:
+        """Tell whether a survey is to seek things too."""
+        urgent = scene.span is None or self._eventful or self._room_changed(scene)
+        return urgent or self._is_overdue(scene, bias)
+
+    def note_motion(self, scene: Scene, senses: Senses, bodies: np.ndarray) -> None:
+        """Take a survey's motion. `bodies` is True on the cells of the people in sight."""
         self._room = ~bodies
         if not scene.unchanged:
             self._changed = scene.now
@@ -65,11 +73,12 @@ class Schedule:
             # Single cells change along any outline that does not quite line up.
             happening |= cv2.erode(senses.changes, np.ones((2, 3), np.uint8)) > 0
         self._eventful = bool((happening & self._room).any())
-        urgent = scene.span is None or self._eventful or self._room_changed(scene)
-        if not (urgent or self._is_overdue(scene, bias)):
-            return False
-        self._settings, self._bias = scene.settings, bias
-        return True
+
+    def note_things(self, scene: Scene, bias: np.ndarray | None) -> float:
+        """Note that things are sought, and return for how long a missing one may have been gone."""
+        seconds = min(scene.now - self._sought, max(scene.movement.seconds, _NOW_AND_THEN))
+        self._sought, self._settings, self._bias = scene.now, scene.settings, bias
+        return seconds
 
     def _room_changed(self, scene: Scene) -> bool:
         span = scene.span
@@ -82,5 +91,5 @@ class Schedule:
             return True
         step = _NOW_AND_THEN
         if scene.unchanged:
-            step = _SELDOM if self.sought - self._changed >= _SETTLING else _CONFIRMING
-        return scene.now - self.sought >= step
+            step = _SELDOM if self._sought - self._changed >= _SETTLING else _CONFIRMING
+        return scene.now - self._sought >= step

@@ -17,7 +17,7 @@ class RequestModel(Model):
 class HintModel(RequestModel):
     """A streamed bearing jitters about a place that stands still."""
 
-    margin = 0.45
+    margin = 0.24
     speed = 0.0
     smoothing = 0.4  # seconds
 
