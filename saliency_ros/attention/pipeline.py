@@ -202,7 +202,7 @@ class Pipeline:
                     self._follow.start(item.id)
                 else:
                     report = self._steerer.report(item, self._clock.age_of(item.stamp), scene)
-                    self._tracker.update(report, self._chooser.attended)
+                    self._tracker.update(report)
             except InputError as error:
                 frame.notes[type(item).__name__.lower()] = str(error)
 
@@ -238,7 +238,7 @@ class Pipeline:
             seconds = schedule.note_things(scene, bias)
             priority = senses.prioritise(scene, bias)
             regions, levels = report_regions(scene, priority, tracker.tracks, seconds)
-            tracker.update(regions, self._chooser.attended)
+            tracker.update(regions)
             self._measure_ranges(scene, Source.DETECTION, Source.BIAS, Source.REGION)
             self._rater.note_survey(scene, tracker.tracks, priority, levels)
         else:

@@ -258,3 +258,8 @@ def test_a_thing_that_moves_on_after_a_short_pause_is_no_news():
 def test_a_thing_that_only_shows_at_the_edge_waits_until_it_has_settled():
     images = [discs((*LEFT, FAINT))] * 30 + [discs((*LEFT, FAINT), (331, 100))] * 20
     assert 38 <= shifts(play(images, motion__weight=0))[1] <= 41
+
+
+def test_a_thing_that_appears_is_news_and_what_was_always_there_is_not():
+    results = play([discs(LEFT)] * 15 + [discs(LEFT, RIGHT)] * 5, motion__weight=0)
+    assert [track.onset > 0 for track in results[-1]._tracks] == [False, True]

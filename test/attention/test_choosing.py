@@ -228,3 +228,7 @@ def test_rest_keeps_to_the_inhibition():
 
 def test_a_head_that_cannot_pan_does_not_wait_for_someone_beside_the_view():
     assert set(watch([person(100, left=45), person(101)], 6, reach=Reach(0, 0, 1, 1))[0]) == {101}
+
+
+def test_a_head_that_can_only_tilt_still_looks_at_things_to_its_side():
+    assert set(watch([thing(1, left=20)], 1, reach=Reach(0, 0, 1, 1))[0]) == {1}

@@ -9,6 +9,7 @@ from puppets import Puppet, perform, person_at
 from scenes import RED
 
 from saliency_ros.attention.choosing.speaker import SPEAKING
+from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.people.reader import Changes
 
 SITTER = Puppet(160)
@@ -137,3 +138,8 @@ def test_a_face_that_only_the_cameras_travel_moves_is_a_poster(monkeypatch):
 
     assert perform(monkeypatch, script, 22, 5, walking)[-1].people[0].engagement == 0
     assert perform(monkeypatch, script, 22, 5)[-1].people[0].engagement > 0.3
+
+
+def test_no_face_is_read_while_the_camera_turns_fast(monkeypatch):
+    monkeypatch.setattr(Scene, "steady", False)
+    assert not perform(monkeypatch, lambda now: [SITTER], 1, reader=talking)[-1].people[0].speaking

@@ -65,14 +65,8 @@ def test_coming_closer_adds_engagement(monkeypatch):
 
 
 def test_waving_adds_engagement(monkeypatch):
-    cast, draw, hand = [Puppet(70), Puppet(220)], puppets.drawn, clutter((20, 14), 2, 120)
-
-    def with_a_hand(seen, n):
-        image, left = draw(seen, n), round(262 + 12 * math.sin(n / 2.5))
-        image[55:75, left : left + 14] = hand
-        return image
-
-    monkeypatch.setattr(puppets, "drawn", with_a_hand)
+    cast = [Puppet(70), Puppet(220)]
+    with_a_waving_hand(monkeypatch)
     quiet, waving = engagements(perform(monkeypatch, lambda now: cast, 2, 30)[-1], *cast)
     assert waving > quiet + 0.05
 
@@ -269,3 +263,43 @@ def test_a_voice_is_heard_beside_a_place_where_nobody_was():
     voices = {0: (0, 0, 1), 25: (math.tan(math.radians(22)), 0, 1)}
     results = stream([discs((40, 100))] * 27, 10, lambda n: {"hint": voices.get(n)})
     assert [results[n].fixation.reason for n in (0, 24, 25)] == ["hint", "salient", "hint"]
+
+
+def with_a_waving_hand(monkeypatch):
+    draw, hand = puppets.drawn, clutter((20, 14), 2, 120)
+
+    def drawn(seen, n):
+        image, left = draw(seen, n), round(seen[-1].u + 42 + 12 * math.sin(n / 2.5))
+        image[55:75, left : left + 14] = hand
+        return image
+
+    monkeypatch.setattr(puppets, "drawn", drawn)
+
+
+@pytest.mark.parametrize(
+    ("script", "waves"),
+    [
+        (lambda now: [Puppet(160)], True),
+        (lambda now: [Puppet(160, yaw=2)], False),
+        (lambda now: [Puppet(60 + 70 * now)], False),
+    ],
+    ids=["standing", "turned away", "walking"],
+)
+def test_only_someone_who_stands_and_faces_the_robot_waves(monkeypatch, script, waves):
+    with_a_waving_hand(monkeypatch)
+    (scores,) = perform(monkeypatch, script, 2, 30)[-1]._scores.values()
+    assert (scores.of("waving") > 0.1) == waves
+
+
+def test_a_place_where_nobody_was_is_heard_again_once_someone_stands_there(monkeypatch):
+    def script(now):
+        return [swaying(FAR, now)] * (now > 3) + [swaying(NEAR, now)]
+
+    results = perform(monkeypatch, script, 5, 10, lambda *_: {"hint": towards(FAR)})
+    assert [results[n].fixation.reason for n in (25, 40)] == ["person", "hint"]
+
+
+def test_a_request_that_moves_on_is_followed_at_once():
+    points = [(0, 0, 1)] * 10 + [None] * 8 + [(0.13, 0, 1)]
+    results = stream([discs((80, 100))] * 19, 10, lambda n: {"look_at": points[n]})
+    assert shifts(results) == [0] and results[-1].fixation.ray[0] > 0.125

@@ -9,6 +9,7 @@ from scenes import BLUE, GREEN, RED, clutter, discs, near, play, shifts, stream,
 
 from saliency_ros.attention.sensing.observations import Observation, Report, Source
 from saliency_ros.attention.tracking.tracker import Ids, Tracker
+from saliency_ros.geometry.bearings import ray_at
 from saliency_ros.geometry.camera import Camera
 from saliency_ros.geometry.rotations import head_rotation
 from saliency_ros.motion.egomotion import STILL, Egomotion
@@ -228,3 +229,20 @@ def test_one_face_in_changing_light_keeps_one_id(monkeypatch, gains):
     monkeypatch.setattr(puppets, "drawn", lit)
     results = perform(monkeypatch, lambda now: [Puppet(100 + 20 * now)], 4)
     assert len({person.id for result in results for person in result.people}) == 1
+
+
+def test_a_box_around_a_person_and_a_thing_is_about_the_person():
+    view = View(Camera.from_fov(640, 480, 1.05))
+    head = Observation(ray_at(0, 0.2, 0), (0.04, 0.04), 0.9, appearance=np.zeros(6))
+    thing = Observation(ray_at(0, 0, 0), (0.04, 0.04), 2, appearance=np.zeros(3))
+    tracker = Tracker(Ids())
+    tracker.predict(0, Movement(view, 0.2))
+    tracker.update(Report(Source.REGION, [thing], 0.2, np.full(view.grid.shape, -1)))
+    tracker.update(Report(Source.HEAD, [head], 0.2))
+    tracker.update(Report(Source.DETECTION, [thing._replace(extent=(0.1, 0.3))], 1))
+    assert [track.source for track in tracker.tracks if track.marks] == [Source.HEAD]
+
+
+def test_after_a_long_gap_even_a_lookalike_in_the_same_place_is_a_stranger(monkeypatch):
+    results = perform(monkeypatch, lambda now: [Puppet(160)], 0.4, 10, stamps=[1, 1.1, 9, 9.1])
+    assert results[-1].people[0].id != results[0].people[0].id

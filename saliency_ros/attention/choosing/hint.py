@@ -66,8 +66,7 @@ class HintPolicy:
         people = _people_at(hint, situation)
         fruitful = any(person.novel for person in people)
         if people:
-            known = [person for person in people if person.id == errand.person]
-            person = known[0] if known and situation.held < situation.dwell else people[0]
+            person = people[0]
             errand.person = person.id
             errand.found = min(errand.found, now)
             # A face that never stirs gets one stay, however long the voice goes on.

@@ -52,7 +52,6 @@ class _Look(NamedTuple):
     cell: int  # of `YAWS`
     pitch: float
     began: float
-    overdue: bool
 
 
 class SearchPolicy:
@@ -63,7 +62,7 @@ class SearchPolicy:
         self._heading = Heading()
         self._alertness = Alertness()
         self._unseen = Unseen()
-        self._look = _Look(id=0, cell=0, pitch=0.0, began=0.0, overdue=False)
+        self._look = _Look(id=0, cell=0, pitch=0.0, began=0.0)
         self._raised = np.ones(len(YAWS), bool)  # whether the last look at each place was
         self._thing = 0  # the id of what is looked at while there is time
 
@@ -83,13 +82,10 @@ class SearchPolicy:
         self._unseen.follow(situation, self._heading, reach, self._alertness.level)
 
     def is_overdue(self, situation: Situation) -> bool:
-        """Tell whether someone may have been waiting for too long, until that look is done."""
+        """Tell whether someone may have been waiting for too long."""
         reach = situation.reach
         if not reach or not can_search(reach, situation.scene):
             return False
-        catching_up = self._look.overdue and situation.is_attending(self._look.id)
-        if catching_up and self._worth_staying(situation.scene, reach) > _OVERDUE:
-            return True
         return bool(self._profits(reach).max() > _OVERDUE)
 
     def propose(self, situation: Situation) -> Choice | None:
@@ -101,7 +97,7 @@ class SearchPolicy:
         best = int(profits.argmax())
         under_way = situation.is_attending(self._look.id) or situation.is_attending(self._thing)
         if not under_way or profits[best] > self._worth_staying(scene, reach):
-            self._set_out(best, scene, overdue=profits[best] > _OVERDUE)
+            self._set_out(best, scene)
         elif thing := self._thing_nearby(situation):
             return thing
         left = min(max(self._way(reach), -_FARTHEST), _FARTHEST)
@@ -128,11 +124,11 @@ class SearchPolicy:
         profits = self._unseen.gains - _LOOK_COST - _TURN_COST * np.abs(turns)
         return np.where((-reach.right <= turns) & (turns <= reach.left), profits, -math.inf)
 
-    def _set_out(self, cell: int, scene: Scene, overdue: bool) -> None:
+    def _set_out(self, cell: int, scene: Scene) -> None:
         width, height = scene.field
         raised = not self._raised[cell]
         self._raised[np.abs(turns_from(YAWS[cell])) < width / 2] = raised
-        self._look = _Look(self._ids.new(), cell, raised * _RAISED * height, scene.now, overdue)
+        self._look = _Look(self._ids.new(), cell, raised * _RAISED * height, scene.now)
         self._thing = 0
 
     def _thing_nearby(self, situation: Situation) -> Choice | None:

@@ -152,7 +152,7 @@ class Situation:
     def is_free(self, candidate: Candidate) -> bool:
         """Tell whether a thing is neither inhibited, nor half hidden as it crosses the edge."""
         track = candidate.track
-        crossing = track.last.at_frame_edge and (not track.confirmed or track.restless(self.now))
+        crossing = track.last.at_frame_edge and not track.confirmed
         return self.now - self.visited(candidate) >= self.inhibition and not crossing
 
     def queue(self, candidates: list[Candidate]) -> list[Candidate]:

@@ -18,6 +18,6 @@ class StrongestPolicy:
         if not best or not current or not current.track.place.in_view:
             return best and situation.choose(best)
         lead = _STRONGER if situation.held >= situation.dwell else MUCH_STRONGER
-        wins = best.strength >= lead * current.strength and situation.is_free(best)
+        wins = best.strength >= lead * current.strength
         may_leave = situation.held >= min(SHORTEST, situation.dwell)
         return situation.choose(best if wins and may_leave else current)

@@ -39,7 +39,6 @@ class _Anchor(NamedTuple):
     orientation: np.ndarray
     travel: np.ndarray
     time: float
-    sharp: bool  # the camera was steady
 
 
 class _Memo(NamedTuple):
@@ -63,7 +62,7 @@ def _read(head: Track, moment: Moment, last: Reading) -> Reading:
     travel = math.dist(scene.travel, memo.anchor.travel)
     slack = _SLIP * turn + _NEARER * travel
     stayed = turn <= _STEADY and travel <= _IN_PLACE
-    comparable = bool(last.memo) and stayed and scene.steady and memo.anchor.sharp
+    comparable = bool(last.memo) and stayed and scene.steady
     face = moment.face
     since = scene.now - min(moment.seconds, _SPAN)
     if face.stirred >= since or (comparable and _has_stirred(head, moment, memo.anchor, slack)):
@@ -88,7 +87,6 @@ def _anchor(head: Track, moment: Moment) -> _Anchor:
         orientation=scene.orientation,
         travel=scene.travel,
         time=scene.now,
-        sharp=scene.steady,
     )
 
 

@@ -83,13 +83,10 @@ class Rater:
         return sorted(candidates, key=lambda candidate: -candidate.strength)
 
     def _lacks(self, tracks: Sequence[Track], bias: np.ndarray | None) -> dict[int, float]:
-        """Return by how much each person trails the most engaged one, with steering counted in.
-
-        A tentative head is left out beside a confirmed one, and so takes no time from it.
-        """
+        """Return by how much each person trails the most engaged one, with steering counted in."""
         people = [track for track in tracks if track.person and not track.lost]
         claims = {}
-        for head in [head for head in people if head.confirmed] or people:
+        for head in people:
             if steering := self._bias_at(head, bias) * _detected(head):
                 engagement = self.engagement.scores.get(head.id, UNSCORED).engagement
                 claims[head.id] = engagement + _STEERING * math.log2(steering)
@@ -125,8 +122,7 @@ class Rater:
         """Rate a head or a box. `lack` is by how much a person trails the most engaged one."""
         scores = self.engagement.scores.get(track.id, UNSCORED)
         people = scene.settings.people.weight
-        visible = self.priority is None or self.priority.cues.saliency.salient
-        person = track.person and people > 0 and (visible or not track.place.in_view)
+        person = track.person and people > 0
         if track.lost or not (person or (track.marks and track.place.in_view)):
             return None
         own = (people if person else 1.0) * _detected(track)

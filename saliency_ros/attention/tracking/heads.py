@@ -29,7 +29,6 @@ class HeadModel(Model):
     growth = 0.2  # of the logarithm of its size,
     colour = 4.0  # levels of its colours,
     fading = 1.5  # and seconds for which it has been missed
-    relit = 12.0  # Colours cost no more log odds than this, since light changes too.
     tentative = 2.5  # log odds against a track that is not yet confirmed
     smoothing = 0.3  # seconds in which its size, colours and direction follow the network's,
     believing = 2.0  # and its belief the scores
@@ -42,7 +41,7 @@ class HeadModel(Model):
         heads = report.observations
         ratios = np.array([[track.last.size] for track in tracks]) / [head.size for head in heads]
         colours = colour_distances([track.last for track in tracks], heads) / self.colour
-        unlikeness = np.abs(np.log(ratios)) / self.growth + np.minimum(colours, self.relit)
+        unlikeness = np.abs(np.log(ratios)) / self.growth + colours
         absence = [[t.missed / self.fading + self.tentative * (not t.confirmed)] for t in tracks]
         doubt = -np.log([head.score for head in heads])
         return super().log_odds(tracks, report, now) - unlikeness - absence - doubt

@@ -31,7 +31,6 @@ class Model:
     wander = 0.0  # and of the place's change in a second beside that, as by the bob of a walk
     prior = 2.0  # the log odds of a match that is exact, and was expected to within one scale
     certainty = 0.0  # the share of all odds for an observation that its match must have
-    favour = 1.0  # the attended track's log odds count this many times
     flow_below = 0.0  # how far below a track its flow is taken
     patience = 1.0  # seconds for which a track is kept while it is looked for in vain,
     memory = 12.0  # and while it is out of view

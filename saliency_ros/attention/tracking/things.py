@@ -43,7 +43,6 @@ class BoxModel(Model):
 
     margin = 0.1
     speed = 1.5
-    favour = 1.5
 
     def may_continue(self, track: Track, source: Source) -> bool:
         """A box may be about anything in sight, or continue one that a detector has missed."""
@@ -61,7 +60,6 @@ class RegionModel(Model):
 
     margin = 0.18
     speed = 1.5
-    favour = 1.5
     colour = 10.0  # 8-bit levels of difference, for each of which the odds fall to 1/e
     matched = 0.6  # of another's strength; a weaker thing that it passes is simply covered
     easing = 0.5  # seconds in which its colour, and the point on a still one, follow the region
@@ -88,10 +86,10 @@ class RegionModel(Model):
     def updated(self, track: Track, seen: Observation, now: float) -> Track:
         """Ease the point on a still thing, whose outline may flicker."""
         share = share_of(now - track.seen, self.easing)
-        still = not (seen.moving or seen.changed or track.lost)
+        still = not (seen.moving or seen.changed)
         began = seen.exciting and now - track.excited >= CALM
         moved = now if seen.moving else track.moved
-        may_move = now - moved < CALM or seen.changed or not track.confirmed
+        may_move = now - moved < CALM or seen.changed
         return track._replace(
             ray=towards(track.ray, seen.ray, share) if still else seen.ray,
             velocity=track.velocity if may_move else AT_REST,
@@ -106,7 +104,7 @@ class RegionModel(Model):
 
     def needs_flow(self, track: Track, now: float) -> bool:
         """The flow would drag a still thing along with whatever passes it."""
-        return track.restless(now) or track.last.changed
+        return track.restless(now)
 
     def coasting(self, tracks: Sequence[Track], report: Report, now: float) -> list[Track]:
         """While one thing passes another that stands still, their region's centre is neither's."""

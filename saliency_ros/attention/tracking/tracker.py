@@ -96,14 +96,13 @@ class Tracker:
                 range=metres,
             )
 
-    def update(self, report: Report, attended: int | None = None) -> None:
+    def update(self, report: Report) -> None:
         """Continue the tracks that a source has seen, begin new ones, and note those it missed."""
         model = MODELS[report.source]
         tracks = [track for track in self.tracks if model.may_continue(track, report.source)]
         log_odds = np.zeros((len(tracks), len(report.observations)))
         if log_odds.size:
             log_odds = model.log_odds(tracks, report, self._now)
-        log_odds[[track.id == attended for track in tracks]] *= model.favour
         pairs, claims = pair_up(log_odds, model.certainty)
         # An observation that may be any of several in sight is none of them, and nothing new.
         contested = model.certainty * claims[[not track.lost for track in tracks]].sum(0) > 1
