@@ -117,7 +117,8 @@ def _checked(
     new[hopeful] = (new[hopeful] + again) / 2
     new[:, 4] = _fused(new[:, 4], proposals[:, 4])
     # Where a walker was expected, the checker may see the edge of a head that has moved on.
-    overtaken = (known[:, 4] < _CLEAR) & _same(known, new[new[:, 4] >= _CLEAR], within=1).any(1)
+    surer = np.minimum(new[:, 4], _CLEAR) > known[:, 4, None]
+    overtaken = (surer & _same(known, new, within=1)).any(1)
     heads = np.vstack([known[~overtaken], new])
     heads = _distinct(heads[heads[:, 4] >= LIKELY])
     return heads[~_are_parts(heads, heads[heads[:, 4] >= SURE], roll)]

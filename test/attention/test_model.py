@@ -45,10 +45,10 @@ def test_two_by_two_are_paired_only_if_their_posterior_is_certain_enough():
     for own, other in itertools.product((8.0, 11.0), (2.0, 7.0, 7.9)):
         log_odds = np.array([(own, other), (other, own)])
         posterior = 1 / (1 + np.exp(2 * (other - own)))
-        assert pair_up(log_odds, 0.9)[0] == ({0: 0, 1: 1} if posterior > 0.9 else {})
-        assert pair_up(log_odds, 0)[0] == {0: 0, 1: 1}
+        assert pair_up(log_odds, [0.9] * 2)[0] == ({0: 0, 1: 1} if posterior > 0.9 else {})
+        assert pair_up(log_odds, [0] * 2)[0] == {0: 0, 1: 1}
 
 
 def test_what_is_likelier_new_is_not_paired_and_a_good_pair_is_never_broken_up():
-    assert pair_up(np.array([(-0.1,)]), 0)[0] == {}
-    assert pair_up(np.array([(9, 8), (8, -9)]), 0)[0] == {0: 0}
+    assert pair_up(np.array([(-0.1,)]), [0])[0] == {}
+    assert pair_up(np.array([(9, 8), (8, -9)]), [0] * 2)[0] == {0: 0}

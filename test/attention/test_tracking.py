@@ -246,3 +246,11 @@ def test_a_box_around_a_person_and_a_thing_is_about_the_person():
 def test_after_a_long_gap_even_a_lookalike_in_the_same_place_is_a_stranger(monkeypatch):
     results = perform(monkeypatch, lambda now: [Puppet(160)], 0.4, 10, stamps=[1, 1.1, 9, 9.1])
     assert results[-1].people[0].id != results[0].people[0].id
+
+
+def test_one_head_that_may_be_either_of_two_in_sight_is_no_third_person(monkeypatch):
+    def script(now):
+        return [Puppet(160)] if 1.1 < now < 1.3 else [Puppet(145), Puppet(175)]
+
+    results = perform(monkeypatch, script, 2, 5)
+    assert len({person.id for result in results for person in result.people}) == 2

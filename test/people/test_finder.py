@@ -188,3 +188,15 @@ def test_a_small_box_on_a_near_person_is_a_part_of_them_and_a_neighbour_is_not(m
     monkeypatch.setattr(finder, "check", lambda _, boxes, *__, **___: heads[: len(boxes)].copy())
     found = sight(np.zeros((480, 640, 3), np.uint8), expected=heads[:, :4]).heads
     assert list(map(tuple, found[:, :4])) == [near, behind, child]
+
+
+def test_the_edge_of_a_head_that_has_walked_on_is_no_second_head(monkeypatch):
+    behind, ahead = (100, 100, 40, 40, 0.7, 0, 0, 1), (130, 100, 40, 40, 0.999, 0, 0, 1)
+
+    def check(_bgr, boxes, *_, **__):
+        return np.array([behind if box[0] < 110 else ahead for box in boxes]).reshape(-1, 8)
+
+    monkeypatch.setattr(finder, "check", check)
+    monkeypatch.setattr(finder, "heads_in", lambda *_: np.array([ahead[:5]]))
+    found = sight(np.zeros((480, 640, 3), np.uint8), expected=np.array([behind[:4]], float)).heads
+    assert found[:, 0].tolist() == [130]

@@ -18,7 +18,6 @@ _SIDE = 14  # pixels to which a target is reduced
 _REACH = 9  # of those pixels that are searched each way
 _INNER = 0.75  # of a head's box
 _OUTLINE = 1.6  # a thing's template is this much wider than the thing, to hold its outline
-_PLAIN = 5.0  # deviation in grey levels, below which a template matches by chance alone
 # Along a straight edge every place fits equally, and then the nearest is taken.
 _DETOUR = 0.002 * np.hypot(*np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1], dtype=np.float32)
 
@@ -91,8 +90,6 @@ def check_thing(scene: Scene, thing: Track, last: Scene, before: Track) -> Check
     Its outline holds much of the room, so it counts as shifted only on a nearly perfect match.
     """
     template = template_of(last.sight.bgr, _outline(before, last))
-    if cv2.meanStdDev(template)[1].item() < _PLAIN:
-        return Check()
     found = match(scene.sight.bgr, scene.view.small, template, _outline(thing, scene))
     if found.likeness >= _SAME and math.dist(found.ray, thing.ray) > _SHIFT * scene.view.cell:
         return Check(shifted_to=found.ray)

@@ -9,8 +9,6 @@ from saliency_ros.attention.sensing.priority import Priority
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 
-_IN_FRONT = 0.3  # the cosine up to which a head beside the view has a pixel that means something
-
 
 def report_regions(
     scene: Scene, priority: Priority, tracks: Sequence[Track], seconds: float
@@ -59,8 +57,7 @@ def _area(scene: Scene, track: Track) -> tuple[slice, slice] | None:
         return None
     if track.source is Source.HEAD:
         counts = track.marks or (track.person and scene.settings.people.weight > 0)
-        placed = track.place.in_view or track.ray[2] > _IN_FRONT
-        return scene.body(track) if counts and placed else None
+        return scene.body(track) if counts and track.place.in_view else None
     if not track.place.in_view:
         return None
     row, column = divmod(track.place.cell, scene.view.grid.width)

@@ -30,7 +30,7 @@ class Model:
     agility = 0.0  # of a velocity's change in a second,
     wander = 0.0  # and of the place's change in a second beside that, as by the bob of a walk
     prior = 2.0  # the log odds of a match that is exact, and was expected to within one scale
-    certainty = 0.0  # the share of all odds for an observation that its match must have
+    certainty = 0.0  # the share of all odds for an observation that a confirmed match needs
     flow_below = 0.0  # how far below a track its flow is taken
     patience = 1.0  # seconds for which a track is kept while it is looked for in vain,
     memory = 12.0  # and while it is out of view
@@ -119,11 +119,13 @@ class Model:
         return track.missed <= self.patience and away <= max(self.memory, recall)
 
 
-def pair_up(log_odds: np.ndarray, certainty: float) -> tuple[dict[int, int], np.ndarray]:
+def pair_up(
+    log_odds: np.ndarray, certainties: Sequence[float]
+) -> tuple[dict[int, int], np.ndarray]:
     """Return the row that each column continues, and the claims of the rows that are left.
 
     A row's claim to a column is its odds there, against all else that could have become of it. The
-    likeliest pair is made first, if it has the share `certainty` of all claims to its column.
+    likeliest pair is made first, if its share of all claims to its column is its row's certainty.
     """
     odds = np.exp(log_odds)
     claims = odds / (1 + odds.sum(1, keepdims=True) - odds)
@@ -132,7 +134,7 @@ def pair_up(log_odds: np.ndarray, certainty: float) -> tuple[dict[int, int], np.
     for index in np.argsort(-log_odds[rows, columns], kind="stable").tolist():
         row, column = rows.item(index), columns.item(index)
         claim = column not in pairs and claims.item(row, column)
-        if claim and claim >= certainty * claims[:, column].sum():
+        if claim and claim >= certainties[row] * claims[:, column].sum():
             pairs[column] = row
             claims[row] = 0
     return pairs, claims

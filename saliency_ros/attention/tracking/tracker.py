@@ -10,7 +10,7 @@ from saliency_ros.attention.tracking.directions import HintModel, RequestModel
 from saliency_ros.attention.tracking.heads import HeadModel
 from saliency_ros.attention.tracking.model import COASTING, Model, pair_up
 from saliency_ros.attention.tracking.things import BoxModel, RegionModel
-from saliency_ros.attention.tracking.track import AT_REST, Covariance, Mark, Place, Track
+from saliency_ros.attention.tracking.track import AT_REST, Mark, Place, Track
 from saliency_ros.geometry.bearings import ray_at
 from saliency_ros.motion.egomotion import STILL
 from saliency_ros.motion.movement import Movement
@@ -25,7 +25,6 @@ MODELS: Mapping[Source, Model] = {
     Source.BIAS: BoxModel(),
     Source.REGION: RegionModel(),
 }
-_SLIP = 0.05  # of the camera's movement, which its estimate may be off by
 _MAX_TRACKS = 512
 
 
@@ -83,15 +82,12 @@ class Tracker:
         rays, ranges = movement.carry(rays, np.array([track.range for track in tracks]))
         velocities = velocities @ movement.camera.rotation.T
         places = map(Place, *movement.view.locate(rays))
-        slip = _SLIP * movement.camera.size
         for track, ray, velocity, metres, place in zip(
             tracks, rays, velocities, ranges.tolist(), places, strict=True
         ):
-            time, direction, *rest = track.covariance
             self._tracks[track.id] = track._replace(
                 ray=ray,
                 velocity=velocity if track.id in coasting else track.velocity,
-                covariance=Covariance(time, (math.sqrt(direction) + slip) ** 2, *rest),
                 place=place,
                 range=metres,
             )
@@ -103,7 +99,7 @@ class Tracker:
         log_odds = np.zeros((len(tracks), len(report.observations)))
         if log_odds.size:
             log_odds = model.log_odds(tracks, report, self._now)
-        pairs, claims = pair_up(log_odds, model.certainty)
+        pairs, claims = pair_up(log_odds, [model.certainty * t.confirmed for t in tracks])
         # An observation that may be any of several in sight is none of them, and nothing new.
         contested = model.certainty * claims[[not track.lost for track in tracks]].sum(0) > 1
         found = {}
