@@ -42,9 +42,9 @@
 
   <test_depend>control_msgs</test_depend>
   <test_depend>launch_testing</test_depend>
+  <test_depend>nav_msgs</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>ros2param</test_depend>
-  <test_depend>sensor_msgs_py</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -8,6 +8,7 @@ NAME = "saliency_ros"
 MESSAGES = (
     "diagnostic-msgs",
     "geometry-msgs",
+    "nav-msgs",
     "sensor-msgs",
     "std-srvs",
     "trajectory-msgs",

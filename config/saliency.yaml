@@ -34,7 +34,7 @@
     people.effort: 1.0
     # Seconds in which an idle head looks over its reach; 0 never searches (0 to 3600)
     search.period: 15.0
-    # Seconds that a request holds attention (0.01 to 3600)
+    # Seconds that a request or a task holds (0.01 to 3600)
     look_at.timeout: 1.2
     # Seconds after which a bias or detection expires (0.01 to 3600)
     bias.timeout: 1.0

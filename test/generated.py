@@ -12,9 +12,15 @@ from saliency_ros.simulation.head import HeadSettings
 ROOT = Path(__file__).parents[1]
 
 
-def table(kind):
+TUNED = ("method", "attention.", "people.", "motion.", "learned.rate", "search.", "fixation.min")
+CONSTANTS = ("lgoh.", "rcs_sampled.")
+
+
+def table(kind, only=("",), without=()):
     rows = ["| Parameter | Default | Allowed | Meaning |", "|---|---|---|---|"]
     for name, item in definitions(kind).items():
+        if not name.startswith(only) or name.startswith(without):
+            continue
         default = str(item.default).lower() or "''"
         rows.append(f"| `{name}` | `{default}` | {item.allowed} | {item.description} |")
     return "\n".join(rows) + "\n"
@@ -22,16 +28,18 @@ def table(kind):
 
 def expected_files():
     page = ROOT / "docs/interface.md"
-    tables = (table(kind) for kind in (Settings, GazeSettings, HeadSettings))
+    parts = [table(Settings, TUNED), table(Settings, without=TUNED + CONSTANTS)]
+    tables = iter([*parts, table(GazeSettings), table(HeadSettings)])
+    parameters = re.compile(r"\| Parameter \|.*\n(\|.*\n)+")
+    papers = ROOT / "docs/papers.md"
     readme, figures = ROOT / "README.md", (ROOT / "docs/figures.md").read_text("utf-8")
     headline = re.compile(r"\| At 640×480.*\n(\|.*\n)+")
     return {
         readme: headline.sub(lambda _: headline.search(figures)[0], readme.read_text("utf-8")),
         ROOT / "config/saliency.yaml": parameters_text(Settings()),
         ROOT / "config/gaze.yaml": parameters_text(GazeSettings()),
-        page: re.sub(
-            r"\| Parameter \|.*\n(\|.*\n)+", lambda _: next(tables), page.read_text("utf-8")
-        ),
+        page: parameters.sub(lambda _: next(tables), page.read_text("utf-8")),
+        papers: parameters.sub(lambda _: table(Settings, CONSTANTS), papers.read_text("utf-8")),
     }
 
 

@@ -169,3 +169,12 @@ def parallax_miss(flow, line, least, most, doubt, patch):
     plain = (np.linalg.norm(gaps, axis=1) - slack).min()
     across = (np.linalg.norm(gaps @ shown.T, axis=1) - slack).min()
     return max(min(plain, 3 * across), 0)
+
+
+def foreignness(colours, backdrop, radius, familiar, least):
+    found = np.zeros(colours.shape[:2])
+    for y, x in np.ndindex(found.shape):
+        nearby = backdrop[max(y - radius, 0) : y + radius + 1, max(x - radius, 0) : x + radius + 1]
+        known = np.vstack([nearby.reshape(-1, 3), familiar])
+        found[y, x] = np.linalg.norm(known - colours[y, x], axis=1).min()
+    return found * (found >= least)

@@ -14,6 +14,7 @@ from saliency_ros.attention.choosing.chooser import Chooser
 from saliency_ros.attention.choosing.follow import FollowPolicy
 from saliency_ros.attention.choosing.situation import RECALL
 from saliency_ros.attention.clock import FrameClock, Tick
+from saliency_ros.attention.events import Event, Events
 from saliency_ros.attention.interest.rating import Rater
 from saliency_ros.attention.pace import Pace
 from saliency_ros.attention.result import Result, to_mono8
@@ -23,6 +24,7 @@ from saliency_ros.attention.sensing.ranges import ranges_of
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.sensing.schedule import Schedule
 from saliency_ros.attention.sensing.senses import Senses
+from saliency_ros.attention.sensing.shown import Shown
 from saliency_ros.attention.sensing.steering import Steerer
 from saliency_ros.attention.sensing.templates import check_thing, find_head
 from saliency_ros.attention.sensing.things import report_regions
@@ -52,6 +54,7 @@ class Pipeline:
         self._clock = FrameClock()
         self._ids = Ids()
         self._follow = FollowPolicy()
+        self._events = Events()
         self._put_off: tuple[Scene, Senses] | None = None
         self._doubted_steering: list[Steering] = []  # what came with a frame whose stamp is doubted
         self._restart()
@@ -61,6 +64,7 @@ class Pipeline:
         self._scene: Scene | None = None  # of the last frame
         self._schedule = Schedule()
         self._heads = Heads()
+        self._shown = Shown()
         self._steerer = Steerer()
         self._tracker = Tracker(self._ids)
         self._rater = Rater()
@@ -120,6 +124,7 @@ class Pipeline:
         return Result(
             frame=frame,
             fixation=decision and fixation_of(scene, candidates, decision),
+            events=self._events.of(tracks, self._rater.engagement.scores),
             source=frame.bgr,
             following=self._follow.status,
             slow_maps=slow_maps,
@@ -132,6 +137,10 @@ class Pipeline:
             _candidates=candidates,
             _visits=self._chooser.visits,
         )
+
+    def closing_events(self) -> list[Event]:
+        """Let everyone leave, since no more frames will come."""
+        return self._events.of((), {})
 
     def idle(self) -> None:
         """Do now what the next step would begin with. The results are the same either way."""
@@ -210,6 +219,7 @@ class Pipeline:
         """Measure motion. Return the scene with its exact span, and the flow."""
         scene = senses.refined(scene)
         flow = senses.measure_motion(scene)
+        self._shown.follow(flow)
         self._steerer.note_flow(flow, scene.settings.bias.timeout)
         return scene, flow
 
@@ -237,9 +247,10 @@ class Pipeline:
         if hurried or schedule.things_are_due(scene, bias):
             seconds = schedule.note_things(scene, bias)
             priority = senses.prioritise(scene, bias)
+            tracker.update(self._shown.look(scene, priority.cues, tracker.tracks, seconds))
             regions, levels = report_regions(scene, priority, tracker.tracks, seconds)
             tracker.update(regions)
-            self._measure_ranges(scene, Source.DETECTION, Source.BIAS, Source.REGION)
+            self._measure_ranges(scene, Source.DETECTION, Source.BIAS, Source.REGION, Source.SHOWN)
             self._rater.note_survey(scene, tracker.tracks, priority, levels)
         else:
             senses.carry_priority(scene, flow)

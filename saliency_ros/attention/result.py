@@ -8,6 +8,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from saliency_ros.attention.events import Event
 from saliency_ros.attention.interest.engagement import Scores
 from saliency_ros.attention.interest.face import Face
 from saliency_ros.attention.interest.rating import Candidate
@@ -29,6 +30,7 @@ class Result:
 
     frame: Frame
     fixation: Fixation | None
+    events: list[Event]  # what has happened in this frame
     source: np.ndarray  # the image that the map is made from
     following: str  # in words: the id that is followed, or why that has ended
     slow_maps: Mapping[str, Callable[[], np.ndarray]]  # by method: those that are due, as mono8

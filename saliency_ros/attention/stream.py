@@ -22,6 +22,7 @@ from saliency_ros.frames.frame import (
     Reach,
     Request,
     Steering,
+    Task,
     numbers,
 )
 from saliency_ros.frames.levels import Levels
@@ -53,6 +54,7 @@ class Attention:
         bias: np.ndarray | None = None,
         detections: Iterable[Sequence[float]] | None = None,
         look_at: Sequence[float] | None = None,
+        task: Sequence[float] | None = None,
         follow: int | None = None,
         hint: Sequence[float] | None = None,
         reach: Sequence[float] | None = None,
@@ -62,10 +64,10 @@ class Attention:
 
         `depth` is aligned, in uint16 millimetres or float metres. `pose` is 4×4, from the optical
         frame to a fixed one. Each detection is (left, top, width, height, score) in pixels,
-        `look_at` is a point in the optical frame, and `hint` a direction in which someone may be.
-        `steering_stamp` is the time of the image that these and the bias were made from, if that
-        is an earlier one. `follow` is a target's id, or 0 to stop. `reach` is the radians by which
-        the camera can still turn (left, right, up, down).
+        `look_at` and `task` are points in the optical frame, and `hint` is a direction in which
+        someone may be. `steering_stamp` is the time of the image that these and the bias were made
+        from, if that is an earlier one. `follow` is a target's id, or 0 to stop. `reach` is the
+        radians by which the camera can still turn (left, right, up, down).
         """
         frame = Frame(image, _nanoseconds(stamp), depth=depth, pose=pose, levels=self._levels)
         is_info = hasattr(intrinsics, "distortion_model")
@@ -85,6 +87,8 @@ class Attention:
             steering.append(Detections(np.empty((0, 5)) if boxes.shape == (0,) else boxes, made))
         if look_at is not None:
             steering.append(Request(numbers(look_at, "look_at"), made))
+        if task is not None:
+            steering.append(Task(numbers(task, "task"), made))
         if hint is not None:
             steering.append(Hint(numbers(hint, "hint"), made))
         if reach is not None:

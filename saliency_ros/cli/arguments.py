@@ -65,7 +65,7 @@ def argument_parser() -> argparse.ArgumentParser:
         help="a photo, folder, video, bag or webcam number (default: a room with people)",
     )
     add("--topic", help="the image topic of a bag that has several")
-    add("--seconds", type=_within(float, 1, 3600), default=24.0, help="how long (default: 24)")
+    add("--seconds", type=_within(float, 1, 3600), default=30.0, help="how long (default: 30)")
     add("--out", type=Path, help="the folder for demo.mp4 and demo.png (default: a new one)")
 
     add = command("rehearse", "run the real nodes on your robot as it walks in MuJoCo", tuning)
@@ -117,6 +117,7 @@ def argument_parser() -> argparse.ArgumentParser:
     add("--figures", type=Path, metavar="DIR", help="play scenes with these people in panoramas")
     add("--faces", type=Path, metavar="CSV", help="paste FairFace into the folder's rooms")
     add("--stills", action="store_true", help="stage a conversation's faces, frozen or still")
+    add("--shown", type=Path, metavar="DIR", help="raise this set's objects in a conversation")
     add("--scene", action="append", metavar="NAME", help="with --figures; default: all")
 
     add = command("bench", "time the methods beside OpenCV's, and the node beside an echo")

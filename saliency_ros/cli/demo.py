@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import PointStamped
 from sensor_msgs.msg import Image, JointState, PointCloud2
-from std_msgs.msg import Header
+from std_msgs.msg import Header, String
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.base.resize import reduced
@@ -34,7 +34,7 @@ from saliency_ros.recordings.items import Source
 from saliency_ros.recordings.photos import write_photo
 from saliency_ros.recordings.sources import is_still, open_source
 from saliency_ros.results.folder import OutputFolder
-from saliency_ros.results.outputs import PEOPLE_TOPIC, PERSON_POINT
+from saliency_ros.results.outputs import PEOPLE_TOPIC, PERSON_POINT, REASON_TOPIC
 from saliency_ros.results.video import Video
 from saliency_ros.simulation.head import HeadSettings
 from saliency_ros.simulation.picture import Story, head_picture
@@ -128,10 +128,13 @@ def _close_the_loop(probe: Probe, viewer: _Viewer, scene: str, seconds: float) -
 def _receive_visit(probe: Probe, viewer: _Viewer, seconds: float) -> np.ndarray:
     story = Story()
     halves: dict[int, dict[str, Any]] = defaultdict(dict)  # by stamp, until the other half comes
+    reasons = ["none 0"]
 
     def pair(stamp: int, **half: Any) -> None:
         halves[stamp].update(half)
-        if len(halves[stamp]) == 2 and (caption := story.add(stamp / 1e9, **halves.pop(stamp))):
+        if len(halves[stamp]) < 2:
+            return
+        if caption := story.add(stamp / 1e9, **halves.pop(stamp), reason=reasons[-1]):
             print(f"{caption}.", flush=True)
 
     def on_people(message: PointCloud2) -> None:
@@ -139,6 +142,7 @@ def _receive_visit(probe: Probe, viewer: _Viewer, seconds: float) -> np.ndarray:
 
     viewer.on_overlay = lambda stamp, overlay: pair(stamp, overlay=overlay)
     probe.listen(PointCloud2, PEOPLE_TOPIC, on_people)
+    probe.listen(String, REASON_TOPIC, lambda message: reasons.append(message.data))
     _close_the_loop(probe, viewer, "visit", seconds)
     picture = story.picture()
     return viewer.overlay() if picture is None else picture

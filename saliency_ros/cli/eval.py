@@ -23,6 +23,7 @@ from saliency_ros.evaluation.identity import score_identity
 from saliency_ros.evaluation.pointing import poses_in
 from saliency_ros.evaluation.scenes.catalogue import SCENES
 from saliency_ros.evaluation.scoring import Outcome, score_clips, score_photos
+from saliency_ros.evaluation.showing import score_showing
 from saliency_ros.evaluation.stills import score_stills
 from saliency_ros.evaluation.tables import Rows, column_means, table, write_csv
 from saliency_ros.evaluation.visit import RATE, Stage
@@ -137,9 +138,11 @@ def _score_recording(path: Path, settings: Settings, args: argparse.Namespace) -
     """The columns of the table beside a video say what it can measure."""
     labels = labels_of(path)
     fps = args.fps
+    if labels is None and (args.stills or args.shown):
+        raise InputError(f"--stills and --shown need a table of faces beside {path}")
+    if args.shown:
+        return score_showing(path, Dataset(args.shown), settings, fps)
     if args.stills:
-        if labels is None:
-            raise InputError(f"--stills needs a table of faces beside {path}")
         return score_stills(path, settings, fps)
     if labels is None:
         return score_footage(path, settings, fps)

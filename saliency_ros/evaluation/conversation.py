@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from saliency_ros.attention.choosing.speaker import SPEAKING
+from saliency_ros.attention.interest.speaking import SPEAKING
 from saliency_ros.attention.pipeline import Pipeline
 from saliency_ros.attention.result import Result
 from saliency_ros.attention.targets import Fixation, Person

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from saliency_ros.attention.choosing.speaker import SPEAKING
+from saliency_ros.attention.interest.speaking import SPEAKING
 from saliency_ros.attention.targets import Person
 from saliency_ros.base.errors import InputError
 from saliency_ros.evaluation.behaviour import played

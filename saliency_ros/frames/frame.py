@@ -3,7 +3,7 @@
 import math
 from dataclasses import InitVar, dataclass, field
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -128,12 +128,20 @@ class Bias(NamedTuple):
 class Request:
     """A point to attend to, in metres in the optical frame as it stood at the stamp."""
 
+    name: ClassVar[str] = "a point to look at"
     point: np.ndarray
     stamp: int = 0
 
     def __post_init__(self) -> None:
         if self.point.shape != (3,) or not 1e-9 < np.abs(self.point).max() < 1e9:
-            raise InputError(f"a point to look at must be finite and not zero: {self.point}")
+            raise InputError(f"{self.name} must be finite and not zero: {self.point}")
+
+
+@dataclass(frozen=True)
+class Task(Request):
+    """A point that the robot's own work needs in view. Unlike a request, it allows glances."""
+
+    name: ClassVar[str] = "a task's point"
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,20 @@ from saliency_ros.frames.depth_pairing import DepthPairing
 from saliency_ros.frames.depth_values import go_without_depth
 from saliency_ros.frames.detections import SentBoxes, as_detections, read_boxes
 from saliency_ros.frames.encodings import decode, decode_pixels
-from saliency_ros.frames.frame import Bias, Detections, Follow, Frame, Reach, Steering
+from saliency_ros.frames.frame import (
+    Bias,
+    Detections,
+    Follow,
+    Frame,
+    Reach,
+    Request,
+    Steering,
+    Task,
+)
 from saliency_ros.frames.levels import Levels
 from saliency_ros.frames.locating import Locator
 from saliency_ros.frames.one_camera import OneCamera
-from saliency_ros.frames.points import SentPoint, as_hint, as_request, read_point
+from saliency_ros.frames.points import SentPoint, as_hint, as_request, as_task, read_point
 from saliency_ros.frames.topics import nanoseconds
 from saliency_ros.geometry.optical_frames import OpticalFrames
 from saliency_ros.geometry.transforms import TransformTree, same_frame, transforms_in
@@ -26,7 +35,6 @@ T = TypeVar("T")
 
 _WAITING = 8  # messages of one kind that are kept for the next frame
 _PATIENCE = 30  # frames, within which a CameraInfo should have come
-_REQUEST = "a point to look at"
 _HINT = "a hint"
 _DEFAULTS = Settings()
 
@@ -49,6 +57,7 @@ class Inbox:
         self._follows: deque[Follow] = deque(maxlen=_WAITING)
         self._boxes: deque[SentBoxes] = deque(maxlen=_WAITING)
         self._requests: deque[SentPoint] = deque(maxlen=_WAITING)
+        self._tasks: deque[SentPoint] = deque(maxlen=1)
         self._hints: deque[SentPoint] = deque(maxlen=_WAITING)
         self._settings = _DEFAULTS  # as they were for the last frame
         self._stamped_frame = ""  # the last image's own frame_id, which may be a body frame
@@ -79,7 +88,11 @@ class Inbox:
 
     def add_request(self, message: Any) -> None:
         """Take a PointStamped to look at, or raise InputError."""
-        self._requests.append(read_point(message, _REQUEST))
+        self._requests.append(read_point(message, Request.name))
+
+    def add_task(self, message: Any) -> None:
+        """Take a PointStamped that the robot's work needs in view, or raise InputError."""
+        self._tasks.append(read_point(message, Task.name))
 
     def add_hint(self, message: Any) -> None:
         """Take a PointStamped towards which someone may be, or raise InputError."""
@@ -131,7 +144,8 @@ class Inbox:
                 frame.notes["detections"] = f"refused detections: {error}"
         for topic, name, waiting, place in (
             ("hint", _HINT, self._hints, as_hint),
-            ("look_at", _REQUEST, self._requests, as_request),
+            ("task", Task.name, self._tasks, as_task),
+            ("look_at", Request.name, self._requests, as_request),
         ):
             for sent in _taken(waiting):
                 try:

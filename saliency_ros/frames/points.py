@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from saliency_ros.base.errors import InputError
-from saliency_ros.frames.frame import Frame, Hint, Request
+from saliency_ros.frames.frame import Frame, Hint, Request, Task
 from saliency_ros.frames.topics import nanoseconds
 from saliency_ros.geometry.transforms import LateTransformError, TransformTree, same_frame
 from saliency_ros.parameters.settings import Settings
@@ -36,6 +36,12 @@ def as_request(sent: SentPoint, frame: Frame, tree: TransformTree, settings: Set
     """Place a point to look at, or raise InputError."""
     to_optical, stamp = _to_optical(sent, frame, tree, settings.fixed_frame)
     return Request(to_optical[:3] @ (*sent.point, 1), stamp)
+
+
+def as_task(sent: SentPoint, frame: Frame, tree: TransformTree, settings: Settings) -> Task:
+    """Place the point of a task, or raise InputError."""
+    to_optical, stamp = _to_optical(sent, frame, tree, settings.fixed_frame)
+    return Task(to_optical[:3] @ (*sent.point, 1), stamp)
 
 
 def as_hint(sent: SentPoint, frame: Frame, tree: TransformTree, settings: Settings) -> Hint:

@@ -74,8 +74,8 @@ class Attending:
 
     def forget(self) -> None:
         """Begin as if no frame had come yet."""
+        self._outputs.forget(self._pipeline.closing_events())
         self._pipeline = Pipeline()
-        self._outputs.forget()
 
     @contextmanager
     def refusing_bad_frames(self, topic: str) -> Iterator[None]:

@@ -40,10 +40,6 @@ class ReplayPlan(NamedTuple):
     rate: float  # times real time
     loop: bool
 
-    def of_role(self, role: str) -> PlayedTopic | None:
-        """Return the topic that has this role, if the bag has one."""
-        return next((topic for topic in self.topics if topic.role == role), None)
-
     @property
     def image(self) -> PlayedTopic:
         """The camera's frames."""

@@ -128,7 +128,7 @@ class SearchSettings:
 class LookAtSettings:
     """Requests on `saliency/look_at`."""
 
-    timeout: float = parameter(1.2, "Seconds that a request holds attention", (0.01, 3600))
+    timeout: float = parameter(1.2, "Seconds that a request or a task holds", (0.01, 3600))
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ class BagCamera:
             "tf_static": partial(self.inbox.transforms.add, static=True),
             "bias": self.inbox.add_bias,
             "look_at": self.inbox.add_request,
+            "task": self.inbox.add_task,
             "detections": self.inbox.add_detections,
             "follow": self.inbox.add_follow,
             "hint": self.inbox.add_hint,

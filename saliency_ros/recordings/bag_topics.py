@@ -14,6 +14,7 @@ _IMAGE_TYPES = ("Image", "CompressedImage", *VIDEO_TYPES)
 STEERING_TYPES = {  # by role, which is also the topic's name under saliency/
     "bias": "Image",
     "look_at": "PointStamped",
+    "task": "PointStamped",
     "detections": "Detection2DArray",
     "follow": "UInt32",
     "hint": "PointStamped",

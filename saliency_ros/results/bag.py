@@ -31,6 +31,7 @@ class TopicBag:
         self._writer = Writer(self._scratch / NAME, version=8, storage_plugin=StoragePlugin.MCAP)
         self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         self._writer.open()
+        self._texts = outputs.Texts()
         self._links: dict[str, Any] = {}
         self._recorded = -1  # nanoseconds
         self._time = 0.0
@@ -48,6 +49,8 @@ class TopicBag:
 
         for topic, point in outputs.points(result, result.settings).items():
             self._write(topic, self._point(point, header))
+        for topic, text in self._texts.of(result):
+            self._write(topic, self._new("std_msgs/msg/String", data=text))
         for topic, cloud in outputs.CLOUDS.items():
             self._write(topic, self._cloud(cloud(result), header))
         self._write(outputs.MARKERS_TOPIC, marker_array(result, header, self._new))

@@ -12,6 +12,8 @@ from saliency_ros.results.overlay import Overlay
 POINT_TOPICS = ("saliency/fixation", "saliency/fixation_pixel", "saliency/shift")
 TARGETS_TOPIC = "saliency/targets"
 PEOPLE_TOPIC = "saliency/people"
+EVENTS_TOPIC = "saliency/events"
+REASON_TOPIC = "saliency/reason"
 MARKERS_TOPIC = "saliency/markers"
 IMAGE_TOPICS = ("saliency/map", "saliency/priority", "saliency/overlay")
 SLOW_TOPICS = {"lgoh": "saliency/lgoh/map"}  # by method
@@ -40,6 +42,23 @@ def points(result: Result, settings: Settings) -> dict[str, Iterable[float]]:
     point = point_of(fixation, settings)
     values = (point, (fixation.u, fixation.v, fixation.strength), point)
     return dict(zip(POINT_TOPICS, values[: 2 + fixation.shift], strict=False))
+
+
+class Texts:
+    """The messages of `saliency/events`, and of `saliency/reason` whenever that changes."""
+
+    def __init__(self) -> None:
+        self._reason = ""
+
+    def of(self, result: Result) -> list[tuple[str, str]]:
+        """Return the topics and texts of a result. Every result must come here."""
+        texts = [(EVENTS_TOPIC, str(event)) for event in result.events]
+        fixation = result.fixation
+        reason = f"{fixation.reason} {fixation.id}" if fixation else "none 0"
+        if reason != self._reason:
+            self._reason = reason
+            texts.append((REASON_TOPIC, reason))
+        return texts
 
 
 def targets(result: Result) -> np.ndarray:

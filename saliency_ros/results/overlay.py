@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from saliency_ros.attention.choosing.speaker import SPEAKING
+from saliency_ros.attention.interest.speaking import SPEAKING
 from saliency_ros.attention.result import Result
 from saliency_ros.attention.targets import Person
 from saliency_ros.base.resize import resized

@@ -16,7 +16,7 @@ from saliency_ros.results.scanpath import ScanPath, photo_scanpath
 from saliency_ros.results.video import Video
 
 NAMES = (
-    *("fixations.csv", "people.csv", "params.yaml", "overlay.mp4", "scanpath.png"),
+    *("fixations.csv", "people.csv", "events.csv", "params.yaml", "overlay.mp4", "scanpath.png"),
     *("maps", *outputs.SLOW_TOPICS, "overlays", "scanpaths", bag.NAME),
 )
 
@@ -39,6 +39,7 @@ class Recorder:
         folder.claim("params.yaml").write_text(parameters_text(settings), "utf-8")
         self._fixations = _table(folder.claim("fixations.csv"), tables.FIXATION_COLUMNS, stack)
         self._people = _table(folder.claim("people.csv"), tables.PEOPLE_COLUMNS, stack)
+        self._events = _table(folder.claim("events.csv"), tables.EVENT_COLUMNS, stack)
         self._overlay = Overlay()
         self._path = ScanPath()
         self._stems: set[str] = set()
@@ -54,6 +55,7 @@ class Recorder:
         """Write frame `index`, which is the file `photo` if that is not empty."""
         self._fixations.writerow(tables.fixation_row(index, photo, result))
         self._people.writerows(tables.people_rows(index, photo, result))
+        self._events.writerows(tables.event_rows(index, result))
         stem = self._stem(photo) if photo else f"{index:06d}"
         if not self._video:
             self._overlay = Overlay()

@@ -1,4 +1,4 @@
-"""The rows of `fixations.csv` and `people.csv`."""
+"""The rows of `fixations.csv`, `people.csv` and `events.csv`."""
 
 import math
 
@@ -19,6 +19,7 @@ PEOPLE_COLUMNS = (
     *("in_view", "facing", "speaking", "engagement", "attended", "range", "x", "y", "z"),
     *("head_yaw", "head_pitch"),
 )
+EVENT_COLUMNS = ("frame", "stamp", "kind", "id")
 
 
 def fixation_row(index: int, photo: str, result: Result) -> Row:
@@ -51,6 +52,12 @@ def people_rows(index: int, photo: str, result: Result) -> list[Row]:
         }
         for person in result.people
     ]
+
+
+def event_rows(index: int, result: Result) -> list[Row]:
+    """Describe what has happened in a frame. A single photo has no events."""
+    stamp = _frame_cells(index, "", result)["stamp"]
+    return [{"frame": index, "stamp": stamp, **event._asdict()} for event in result.events]
 
 
 def _direction_cells(person: Person) -> Row:

@@ -19,8 +19,9 @@ _CAPTIONS = (
     "A visitor arrives",
     "A glance at a newcomer",
     "Back to the visitor",
+    "A look at what she shows",
 )
-_SETTLING = (2.7, 3.0, 0.7, 1.0)  # seconds into each part at which its picture is taken
+_SETTLING = (2.7, 3.0, 0.7, 1.0, 0.7)  # seconds into each part at which its picture is taken
 
 
 class Story:
@@ -30,15 +31,16 @@ class Story:
         self._parts: list[tuple[float, np.ndarray]] = []  # when each began, and its picture
         self._visitor: int | None = None
 
-    def add(self, time: float, overlay: np.ndarray, people: np.ndarray) -> str | None:
-        """Take a frame and its points of `saliency/people`. Return the caption if a part begins."""
+    def add(self, time: float, overlay: np.ndarray, people: np.ndarray, reason: str) -> str | None:
+        """Take a frame, its `saliency/people` and its reason. Return a new part's caption."""
         attended = next(iter(people["id"][people["attended"] == 1].tolist()), None)
         # A newcomer is someone beside the visitor, not the visitor with a new id.
         alone = self._visitor not in people["id"][people["in_view"] == 1].tolist()
         if attended is not None and alone and len(self._parts) in (1, 2):
             self._visitor = attended
         on_visitor = attended is not None and attended == self._visitor
-        holds = (attended is None, on_visitor, attended not in (None, self._visitor), on_visitor)
+        on_other = attended not in (None, self._visitor)
+        holds = (attended is None, on_visitor, on_other, on_visitor, reason.startswith("shown"))
         count = len(self._parts)
         if count < len(_CAPTIONS) and holds[count]:
             self._parts.append((time, overlay))

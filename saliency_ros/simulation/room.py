@@ -1,5 +1,6 @@
 """A drawn room with two people, who are cut out of photos that scikit-image ships."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -38,9 +39,10 @@ def room_scene() -> Scene:
 
 
 def visit_scene() -> Scene:
-    """The same room is empty at first. A visitor walks up to the desk, and later a bystander."""
+    """The same room is empty at first. A visitor and a bystander come, and a card is held up."""
     # They walk in from beyond the panorama, which ends at 90°.
     visitor = _guest("astronaut", pitch=-4.0, course=((4.5, 110.0), (8.5, -2.0)))
+    visitor = replace(visitor, lifts=((23.0, 20.0), (23.7, 2.0), (28.0, 2.0), (28.7, 20.0)))
     bystander = _guest("camera", pitch=1.0, course=((14.0, 110.0), (17.5, 20.0)), size=0.65)
     return Scene(_empty_room(), _THINGS, (bystander, visitor))
 

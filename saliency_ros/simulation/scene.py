@@ -14,6 +14,7 @@ _SHAPE = (100 * PIXELS_PER_DEGREE, 180 * PIXELS_PER_DEGREE)
 _COLOURS = ((50, 50, 215), (70, 165, 45), (205, 110, 40), (20, 185, 245), (165, 60, 160))
 _ORBIT = 3.5  # degrees
 _ORBIT_RATE = 3.5  # radians a second, which makes 12° a second
+_ARM = -13.0  # degrees from a head to what its person holds up
 _SWAY = 0.5  # degrees
 _SWAY_RATE = 1.7  # radians a second
 
@@ -44,12 +45,19 @@ class Guest:
     pitch: float
     course: tuple[tuple[float, float], ...]
     hidden_below: int  # a row of the panorama
+    lifts: tuple[tuple[float, float], ...] = ()  # a course of (seconds, pitch), for a thing
 
     def place(self, time: float) -> tuple[float, float]:
         """Return the (yaw, pitch) of the head in degrees."""
         times, yaws = zip(*self.course, strict=True)
         sway = _SWAY * math.sin(_SWAY_RATE * time)
         return float(np.interp(time, times, yaws)) + sway, self.pitch
+
+    def holding_up(self, time: float) -> Thing:
+        """Return the thing that they lift beside them, where it is at a time."""
+        times, pitches = zip(*self.lifts, strict=True)
+        yaw = self.place(time)[0] + _ARM + _ORBIT / 3 * math.sin(_ORBIT_RATE * time)
+        return Thing(yaw, float(np.interp(time, times, pitches)), 4.0, _COLOURS[2], 4)
 
 
 def distance_to_walls(origin: np.ndarray, rays: np.ndarray) -> np.ndarray:
@@ -89,19 +97,24 @@ class Scene:
             self._canvas[box] = self._backdrop[box]
         self._painted = []
         for thing in self.things:
-            turns = (np.arange(thing.corners) + 0.5) * 2 * np.pi / thing.corners
-            yaw, pitch = thing.place(time)
-            outline = self.to_pixels(
-                yaw + thing.radius * np.sin(turns), pitch + thing.radius * np.cos(turns)
-            )
-            points = np.rint(outline * 16).astype(np.int32)
-            cv2.fillConvexPoly(self._canvas, points, thing.colour, cv2.LINE_AA, shift=4)
-            left, top = outline.min(0).astype(int)
-            right, bottom = outline.max(0).astype(int)
-            self._painted.append(np.s_[top - 3 : bottom + 4, left - 3 : right + 4])
+            self._paint_thing(thing, time, self._canvas)
         for guest in self.guests:
             self._paint(guest, time)
+            if guest.lifts:
+                self._paint_thing(guest.holding_up(time), time, self._canvas[: guest.hidden_below])
         return self._canvas
+
+    def _paint_thing(self, thing: Thing, time: float, canvas: np.ndarray) -> None:
+        turns = (np.arange(thing.corners) + 0.5) * 2 * np.pi / thing.corners
+        yaw, pitch = thing.place(time)
+        outline = self.to_pixels(
+            yaw + thing.radius * np.sin(turns), pitch + thing.radius * np.cos(turns)
+        )
+        points = np.rint(outline * 16).astype(np.int32)
+        cv2.fillConvexPoly(canvas, points, thing.colour, cv2.LINE_AA, shift=4)
+        left, top = np.maximum(outline.min(0).astype(int) - 3, 0)
+        right, bottom = outline.max(0).astype(int) + 4
+        self._painted.append(np.s_[top:bottom, left:right])
 
     def _paint(self, guest: Guest, time: float) -> None:
         corner = self.to_pixels(*guest.place(time)) - guest.head

@@ -172,8 +172,9 @@ def test_the_speaker_keeps_the_floor_through_a_pause_and_loses_it_to_a_clear_lea
         second = 0.9 if now >= 12 else 0.62 if now > 8 else 0.1
         return [person(100, speaking=first), person(101, speaking=second), *things(1)]
 
-    ids, shifts = watch(cast, 20)
-    assert (ids[0], shifts, ids[-1]) == (100, [0, 12], 101)
+    ids, _ = watch(cast, 20)
+    assert set(ids[: 8 * 30]) == {100} and ids[: 12 * 30].count(101) <= 12  # one short glance
+    assert set(ids[12 * 30 :]) == {101}
 
 
 def test_an_equal_who_arrives_while_someone_speaks_gets_one_glance():
@@ -232,3 +233,49 @@ def test_a_head_that_cannot_pan_does_not_wait_for_someone_beside_the_view():
 
 def test_a_head_that_can_only_tilt_still_looks_at_things_to_its_side():
     assert set(watch([thing(1, left=20)], 1, reach=Reach(0, 0, 1, 1))[0]) == {1}
+
+
+def engaged(id_, weight=3, **scores):
+    candidate = person(id_, weight, engaged=1, **scores)
+    return candidate._replace(track=candidate.track._replace(born=0, seen=1))
+
+
+@pytest.mark.parametrize("rate", [5, 30])
+@pytest.mark.parametrize("speech", [0, 1])
+@pytest.mark.parametrize("count", [1, 3, 6])
+def test_nobody_engaged_waits_over_six_seconds_whoever_speaks(count, speech, rate):
+    listeners = [engaged(101 + n, (3, 0.3)[n % 2]) for n in range(count)]
+    ids, _ = watch([engaged(100, speaking=speech), *listeners, *things(1, 1)], 60, rate)
+    assert max(longest_wait(ids, 100 + n, rate) for n in range(count + 1)) <= 6
+    assert not speech or ids.count(100) / len(ids) >= 0.95 - 0.09 * count
+
+
+def test_a_box_does_not_hand_a_speakers_time_to_the_listeners():
+    box = thing(1, 4)._replace(favoured=True)
+    ids, _ = watch([person(100, speaking=1), person(101), person(102), box], 60)
+    assert ids.count(100) > 0.35 * len(ids) > 8 * ids.count(101)
+
+
+def test_everyone_in_a_class_is_looked_at_while_one_speaks():
+    pupils = [person(101 + n, 0.3) for n in range(3)]
+    assert set(watch([person(100, speaking=1), *pupils], 45)[0]) == {100, 101, 102, 103}
+
+
+def test_glances_vary_and_do_so_the_same_way_each_time():
+    ids, shifts = watch([person(100), *things(1, 1)], 120)
+    gaps = np.diff([time for time in shifts if ids[round(30 * time)] != 100])
+    assert gaps.std() > 0.15 * gaps.mean() and gaps.max() < 9 and {1, 2} < set(ids)
+    assert watch([person(100), *things(1, 1)], 120)[0] == ids
+
+
+@pytest.mark.parametrize(("count", "dwell"), [(7, 0.8), (10, 0.8), (2, 3), (2, 12)])
+def test_those_who_wait_never_starve_the_partner(count, dwell):
+    cast = [engaged(100), *(engaged(101 + n, 0.3) for n in range(count))]
+    ids, _ = watch(cast, 90, attention__dwell=dwell)
+    assert ids.count(100) > 0.3 * len(ids)
+    assert max(longest_wait(ids, one.id) for one in cast) <= 6
+
+
+def test_a_talking_television_leaves_a_nearer_visitor_their_share():
+    ids, _ = watch([engaged(100), engaged(101, 1, nearness=0.6, speaking=1)], 60)
+    assert 0.4 < ids.count(100) / len(ids) < 0.6

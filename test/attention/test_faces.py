@@ -8,7 +8,7 @@ import pytest
 from puppets import Puppet, perform, person_at
 from scenes import RED
 
-from saliency_ros.attention.choosing.speaker import SPEAKING
+from saliency_ros.attention.interest.speaking import SPEAKING
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.people.reader import Changes
 

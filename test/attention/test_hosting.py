@@ -220,7 +220,7 @@ def test_two_empty_places_that_take_turns_do_not_hold_the_head(monkeypatch):
 
 def test_a_streamed_voice_that_jitters_between_two_faces_does_not_dither(monkeypatch):
     cast, errors = (
-        [Puppet(125), Puppet(195, shirt=RED)],
+        [Puppet(125, yaw=1.5), Puppet(195, shirt=RED)],
         np.random.RandomState(0).uniform(-10, 10, 70),
     )
     results = perform(

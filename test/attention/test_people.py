@@ -8,7 +8,7 @@ import pytest
 from scenes import clutter, discs, near, panning, play, settings, share, shifts, stream
 
 from saliency_ros import Attention
-from saliency_ros.attention.choosing.speaker import SPEAKING
+from saliency_ros.attention.interest.speaking import SPEAKING
 from saliency_ros.attention.pipeline import Pipeline
 from saliency_ros.evaluation.behaviour import played, score_footage, score_heads
 from saliency_ros.evaluation.datasets import Dataset
@@ -150,19 +150,23 @@ def test_real_people_are_followed_without_jumps(data):
 
 @pytest.fixture(scope="module")
 def visitors(data):
-    """Who is in view in each frame, while six visitors stand with their backs to the camera."""
+    """Each frame's people in view and events, while six visitors stand with their backs turned."""
     pytest.importorskip("av")
     with ExitStack() as stack:
         items = open_source(data / "people/one_by_one.mp4", stack).items
         results = played((item.load() for item in items), Settings())
-        return [[one for one in result.people if one.in_view] for result in results]
+        return [([one for one in r.people if one.in_view], r.events) for r in results]
 
 
-def test_backs_do_not_speak_and_are_too_far_turned_for_the_manuals_host(visitors):
-    everyone = [person for frame in visitors for person in frame]
+def test_backs_do_not_speak(visitors):
+    everyone = [person for people, _ in visitors for person in people]
     assert np.median([person.facing for person in everyone]) < 0.15
     assert np.mean([person.speaking >= SPEAKING for person in everyone]) <= 0.02
 
 
 def test_a_woman_with_long_black_hair_stays_listed(visitors):
-    assert all(visitors[1020:1180])
+    assert all(people for people, _ in visitors[1020:1180])
+
+
+def test_each_visitor_arrives_and_leaves_once_and_no_back_is_engaged(visitors):
+    assert [event.kind for _, events in visitors for event in events] == ["arrived", "left"] * 6

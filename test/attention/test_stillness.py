@@ -58,7 +58,7 @@ def test_people_who_move_before_a_still_camera_need_no_odometry_and_few_surveys(
     flows = counted(monkeypatch, senses.Senses, "measure_motion")
     results = perform(monkeypatch, lambda now: [Puppet(160 + 4 * math.sin(5 * now))], 2, 30)
     assert not fits and len(flows) <= 12
-    assert all(result.fixation.person for result in results)
+    assert all(result.people for result in results)
 
 
 @pytest.mark.parametrize("pixels", [0.03, 0.1, 0.5])

@@ -120,3 +120,11 @@ def test_attention_is_on_the_speaker_also_while_the_camera_turns(saliency, data,
         assert mean[f"on the watched face{camera}"] >= 0.75
         assert mean[f"shifts a minute{camera}"] <= 35
     assert mean["speaking AUC"] >= 0.89
+
+
+def test_nine_in_ten_shown_things_get_their_look(saliency, data, tmp_path):
+    arguments = (data / "conversations", "--shown", data / "asd", "--out", tmp_path)
+    assert saliency("eval", *arguments)[0] == 0
+    mean = last_row(tmp_path)
+    assert mean["looked at within 1 s"] >= 0.85 and mean["within 1 s, of all"] >= 0.75
+    assert min(mean["time on the thing"], mean["time on people"]) >= 0.3

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scenes import clutter, stream
 
-from saliency_ros.attention.choosing.speaker import SPEAKING
+from saliency_ros.attention.interest.speaking import SPEAKING
 from saliency_ros.evaluation.casting import Cast
 from saliency_ros.evaluation.scenes.catalogue import SCENES
 from saliency_ros.evaluation.visit import Moment, Stage, longest_wait, share

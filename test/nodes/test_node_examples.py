@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from geometry_msgs.msg import Point, PoseStamped
 from node_rig import VGA, Rig
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool, Float32MultiArray, Int32, String
@@ -35,8 +36,7 @@ def example(name, probe, folder):
             process.terminate()
 
 
-def test_the_host_greets_a_visitor_follows_them_and_says_goodbye(probe, tmp_path):
-    pytest.importorskip("sensor_msgs_py")
+def test_the_host_greets_a_visitor_and_says_goodbye(probe, tmp_path):
     pytest.importorskip("skimage")
     said = []
     probe.listen(String, "say", lambda message: said.append(message.data))
@@ -52,7 +52,8 @@ def test_the_host_greets_a_visitor_follows_them_and_says_goodbye(probe, tmp_path
 
     with example("Host", probe, tmp_path):
         rig = Rig(probe)
-        watch(visited, lambda: said and probe.status["saliency"]["following"])
+        watch(empty, lambda: probe.node.count_subscribers(f"{probe.namespace}/saliency/events"))
+        watch(visited, lambda: said)
         assert said == ["Hello!"]
         watch(empty, lambda: len(said) > 1)
     assert said == ["Hello!", "Goodbye."]
@@ -78,3 +79,26 @@ def test_the_voice_relay_turns_attention_to_a_voice(probe, tmp_path):
     with example("VoiceRelay", probe, tmp_path):
         rig = Rig(probe, "-r", f"/tf_static:={probe.namespace}/tf_static")
         probe.until(looks_to_the_voice)
+
+
+def test_the_path_watcher_keeps_the_way_ahead_in_view_and_the_reason_is_latched(probe, tmp_path):
+    nav_msgs = pytest.importorskip("nav_msgs.msg")
+    path = nav_msgs.Path(poses=[PoseStamped() for _ in range(30)])
+    for index, pose in enumerate(path.poses):
+        pose.pose.position = Point(x=index / 10, z=2.0)
+    plans = probe.publisher(nav_msgs.Path, "local_plan")
+
+    def looks_ahead():
+        plans.publish(path)
+        probe.wait(0.03)
+        point = rig.answer(VGA, topic="fixation").point
+        return point.x / point.z == pytest.approx(0.75, abs=0.01)
+
+    with example("PathWatcher", probe, tmp_path):
+        rig = Rig(probe)
+        probe.until(looks_ahead)
+    reasons = []
+    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    probe.node.create_subscription(String, "saliency/reason", reasons.append, latched)
+    probe.until(lambda: reasons)
+    assert re.fullmatch(r"task \d+", reasons[-1].data)

@@ -1,6 +1,7 @@
 """What says why attention is where it is: the people, the markers, the tables and the overlay."""
 
 import csv
+import itertools
 import math
 from dataclasses import replace
 
@@ -136,3 +137,30 @@ def test_a_run_writes_people_and_reasons_to_its_tables_and_its_bag(saliency, tmp
     assert [str(n) for n in clouds[0].data.view(outputs.PERSON_POINT)["id"]] == ids
     assert {*ids, "person"} <= {marker.text for marker in arrays[0].markers}
     assert clouds[1].width == 0 and len(arrays[1].markers) == 1
+
+
+def test_a_run_writes_events_and_each_new_reason(saliency, tmp_path, two_people):
+    (tmp_path / "in").mkdir()
+    for n in range(28):
+        cv2.imwrite(str(tmp_path / f"in/{n}.jpg"), two_people * (n < 8))
+    out = tmp_path / "out"
+    assert saliency("run", tmp_path / "in", "--out", out, "--save-bag", "--fps", 5)[0] == 0
+    fixations, events = (
+        list(csv.DictReader((out / name).read_text().splitlines()))
+        for name in ("fixations.csv", "events.csv")
+    )
+    first = [row["kind"] for row in events if row["id"] == fixations[0]["id"]]
+    assert (first[0], first[-1]) == ("arrived", "left")
+    assert all(row["stamp"] == fixations[int(row["frame"])]["stamp"] for row in events)
+
+    with AnyReader([out / "topics"]) as reader:
+        told, reasons = (
+            [
+                reader.deserialize(data, link.msgtype).data
+                for link, _, data in reader.messages(links)
+            ]
+            for links in (reader.topics[f"/saliency/{n}"].connections for n in ("events", "reason"))
+        )
+    assert told == [f"{row['kind']} {row['id']}" for row in events]
+    each = (f"{row['reason'] or 'none'} {row['id'] or 0}" for row in fixations)
+    assert reasons == [reason for reason, _ in itertools.groupby(each)]

@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from saliency_ros.attention.choosing.follow import FollowPolicy
-from saliency_ros.attention.choosing.glance import GlancePolicy
 from saliency_ros.attention.choosing.hint import HintPolicy
-from saliency_ros.attention.choosing.people import PeoplePolicy
+from saliency_ros.attention.choosing.patience import PatiencePolicy
 from saliency_ros.attention.choosing.request import RequestPolicy
 from saliency_ros.attention.choosing.rest import RestPolicy
 from saliency_ros.attention.choosing.search import SearchPolicy, can_search, sceptical
+from saliency_ros.attention.choosing.share import SharePolicy
 from saliency_ros.attention.choosing.situation import Choice, Policy, Situation
-from saliency_ros.attention.choosing.speaker import SpeakerPolicy
 from saliency_ros.attention.choosing.strongest import StrongestPolicy
+from saliency_ros.attention.choosing.task import TaskPolicy
 from saliency_ros.attention.choosing.things import ThingsPolicy
 from saliency_ros.attention.interest.rating import Candidate
+from saliency_ros.attention.sensing.observations import Source
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 from saliency_ros.attention.tracking.tracker import Ids
@@ -40,16 +41,15 @@ class Chooser:
     """Remembers what has attention, and what has had it."""
 
     def __init__(self, ids: Ids, follow: FollowPolicy) -> None:
-        speaker = SpeakerPolicy()
         self._search = SearchPolicy(ids)
         self._policies: tuple[Policy, ...] = (
             RequestPolicy(),
             follow,
+            TaskPolicy(),
+            PatiencePolicy(),
             HintPolicy(),
             StrongestPolicy(),
-            GlancePolicy(speaker),
-            speaker,
-            PeoplePolicy(),
+            SharePolicy(),
             ThingsPolicy(self._search),
             self._search,
             RestPolicy(ids),
@@ -81,6 +81,7 @@ class Chooser:
             track
             for track in tracks
             if track.place.in_view
+            or track.source is Source.TASK
             or (reach and _within(reach, track.ray, scene.roll, slack=(0.4 * width, 0.4 * height)))
         ]
 
@@ -120,7 +121,7 @@ class Chooser:
         if shift:
             self._note_visit(situation)
             self._since = scene.now
-        elif choice and last and choice.track and choice.reason != "request":
+        elif choice and last and choice.track and choice.reason not in ("request", "task"):
             choice = choice._replace(ray=towards(last.ray, choice.ray, limit=_MAX_STEP))
         self._last = choice
         return choice and Decision(choice, shift)

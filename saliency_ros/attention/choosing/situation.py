@@ -17,17 +17,16 @@ from saliency_ros.frames.frame import Reach
 SHORTEST = 0.15  # seconds that any target is held, however strong its rivals
 NEWS = 0.3  # seconds for which the start of a movement is news
 RECALL = 4  # visits are remembered for this many inhibition times, to take turns fairly
-_LONGEST = 4.0  # dwells in a favoured thing's turn
-_PRINCIPAL = 0.3  # of the greatest weight; a lighter candidate takes no turns, and gets glances
-_FOREMOST = 0.7  # of the greatest weight; no two lighter candidates have attention in a row
 
 Reason = Literal[
     "request",
     "follow",
+    "task",
     "hint",
     "person",
     "detection",
     "bias",
+    "shown",
     "motion",
     "salient",
     "search",
@@ -89,18 +88,13 @@ class Situation:
 
     @cached_property
     def favoured(self) -> list[Candidate]:
-        """The people, and what other nodes have pointed out."""
+        """The people, what they show, what other nodes have pointed out, and the task."""
         return [candidate for candidate in self.candidates if candidate.favoured]
 
     @cached_property
-    def top_weight(self) -> float:
-        """The greatest weight among the favoured."""
-        return max((candidate.weight for candidate in self.favoured), default=1.0)
-
-    @cached_property
-    def principals(self) -> list[Candidate]:
-        """The favoured that take turns."""
-        return list(filter(self.is_principal, self.favoured))
+    def task(self) -> Candidate | None:
+        """The point that the robot's own work needs in view."""
+        return next((c for c in self.favoured if c.track.source is Source.TASK), None)
 
     @cached_property
     def ordinary(self) -> list[Candidate]:
@@ -117,24 +111,13 @@ class Situation:
         """Return the candidate with an id."""
         return next((candidate for candidate in self.candidates if candidate.id == id_), None)
 
-    def is_principal(self, candidate: Candidate) -> bool:
-        """Tell whether a candidate is favoured, and heavy enough to take turns."""
-        return candidate.favoured and candidate.weight >= _PRINCIPAL * self.top_weight
-
-    def is_foremost(self, candidate: Candidate) -> bool:
-        """Tell whether a candidate is favoured, and about as heavy as any."""
-        return candidate.favoured and candidate.weight >= _FOREMOST * self.top_weight
-
     def is_attending(self, id_: int | None) -> bool:
         """Tell whether the last choice had this id."""
         return self.last is not None and self.last.id == id_
 
-    def turn(self, candidate: Candidate) -> float:
-        """Return the seconds of a candidate's turn, which follow its weight."""
-        if not candidate.favoured:
-            return self.dwell * candidate.weight / self._top_ordinary_weight
-        dwells = min(max(self.top_weight, 1), _LONGEST)
-        return self.dwell * dwells * candidate.weight / self.top_weight
+    def turn(self, thing: Candidate) -> float:
+        """Return the seconds of a look at an ordinary thing, which follow its weight."""
+        return self.dwell * thing.weight / self._top_ordinary_weight
 
     def visited(self, candidate: Candidate) -> float:
         """Return when attention last left a candidate. Starting to move undoes a visit."""
@@ -167,6 +150,10 @@ class Situation:
     def choose(self, candidate: Candidate) -> Choice:
         """Choose a candidate for what it is."""
         track = candidate.track
+        if track.source is Source.TASK:
+            return Choice.of(track, "task")
+        if track.source is Source.SHOWN:
+            return Choice.of(track, "shown")
         if Source.DETECTION in track.marks:
             return Choice.of(track, "detection")
         if Source.BIAS in track.marks:

@@ -7,11 +7,11 @@ _STRONGER = 1.15  # once the dwell is over, a rival must lead by this
 
 
 class StrongestPolicy:
-    """Answers only while `attention.inhibition` is 0."""
+    """Answers only while `attention.inhibition` is 0, and there is no task."""
 
     def propose(self, situation: Situation) -> Choice | None:
         """Change only to a rival that has a clear lead."""
-        if situation.inhibition:
+        if situation.inhibition or situation.task:
             return None
         best = next((c for c in situation.candidates if c.track.place.in_view), None)
         current = situation.current

@@ -8,6 +8,7 @@ import numpy as np
 
 from saliency_ros.attention.interest import (
     approach,
+    engaged,
     facing,
     habituation,
     nearness,
@@ -19,7 +20,15 @@ from saliency_ros.attention.interest.face import UNSEEN, Face, watched
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 
-CUES = (nearness.CUE, facing.CUE, approach.CUE, waving.CUE, speaking.CUE, habituation.CUE)
+CUES = (
+    nearness.CUE,
+    facing.CUE,
+    approach.CUE,
+    waving.CUE,
+    speaking.CUE,
+    habituation.CUE,
+    engaged.CUE,
+)
 _WATCHED = 4  # people whose faces are read
 _STALE = 1.0  # seconds
 _NEVER_READ = (-math.inf, Reading())
@@ -33,6 +42,11 @@ class Scores(NamedTuple):
     engagement: float = 0.0
     novelty: float = 1.0
     credible: bool = True
+
+    @property
+    def engaged(self) -> bool:
+        """Whether they are near and face the robot. A poster is not, once it is recognised."""
+        return self.of(engaged.CUE.name) > 0 and self.novelty > 0
 
     def of(self, name: str) -> float:
         """Return one cue's score, which is 0 until it has been read."""

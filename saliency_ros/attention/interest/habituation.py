@@ -97,7 +97,8 @@ def _has_stirred(head: Track, moment: Moment, anchor: _Anchor, slack: float) -> 
     u, v = scene.view.camera.pixels(expected)[0].tolist()
     found = match(scene.bgr, scene.view.camera, anchor.template, anchor.box._replace(u=u, v=v))
     least = head.last.size * (_SWAY + _NOISE / anchor.box.height) + slack
-    shift = math.dist(found.ray, expected)
+    # On a bare wall the estimate of the turn creeps, so keeping its pixel is keeping still too.
+    shift = min(math.dist(found.ray, expected), math.dist(found.ray, anchor.ray))
     return found.likeness < _SAME or shift > least
 
 

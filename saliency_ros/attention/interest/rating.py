@@ -16,6 +16,7 @@ from saliency_ros.attention.tracking.track import Track
 _RIVALRY = 0.11  # of engagement; someone who lacks this much of the greatest has 1/e of the weight
 _STEERING = 0.2  # of engagement, that each doubling of a person's weight by another node is worth
 _LEAST = 0.1  # of `people.weight`, which even the least engaged keeps
+_TASK_WEIGHT = 4.0
 _FAINT = 0.1  # the least strength of a head or a box, and of an attended thing without a region
 _TURNING = math.radians(5)  # a second; a faster camera brings new things into view
 
@@ -72,9 +73,14 @@ class Rater:
         candidates = []
         for track in tracks:
             weight = self._bias_at(track, bias)
-            if track.source < Source.HEAD or not weight:
+            candidate: Candidate | None = None
+            if track.source is Source.TASK:
+                candidate = Candidate(track, _TASK_WEIGHT, 1.0, favoured=True, novel=True)
+            elif track.source < Source.HEAD or not weight:
                 continue
-            if track.source is Source.REGION:
+            elif track.source is Source.SHOWN:
+                candidate = _shown(scene, track, weight)
+            elif track.source is Source.REGION:
                 candidate = self._thing(scene, track, weight, track.id == attended)
             else:
                 candidate = self._pointed_out(scene, track, weight, lacks.get(track.id, 1.0))
@@ -122,7 +128,8 @@ class Rater:
         """Rate a head or a box. `lack` is by how much a person trails the most engaged one."""
         scores = self.engagement.scores.get(track.id, UNSCORED)
         people = scene.settings.people.weight
-        person = track.person and people > 0
+        visible = self.priority is None or self.priority.cues.saliency.salient
+        person = track.person and people > 0 and (visible or not track.place.in_view)
         if track.lost or not (person or (track.marks and track.place.in_view)):
             return None
         own = (people if person else 1.0) * _detected(track)
@@ -134,6 +141,14 @@ class Rater:
             own *= max(math.exp(-((lack / _RIVALRY) ** 2)), _LEAST)
         weight = own * bias if novel else min(own, 1.0) * bias
         return Candidate(track, weight, strength, favoured, novel, scores)
+
+
+def _shown(scene: Scene, track: Track, bias: float) -> Candidate | None:
+    """A shown thing weighs as much as a person, once it is more than a flicker."""
+    weight = scene.settings.people.weight * bias
+    if not (track.in_sight and track.confirmed and weight):
+        return None
+    return Candidate(track, weight, weight * track.last.score, favoured=True, novel=True)
 
 
 def _detected(track: Track) -> float:

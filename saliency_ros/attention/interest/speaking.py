@@ -6,6 +6,7 @@ People take turns, so lips that move less than someone else's are more likely to
 from saliency_ros.attention.interest.cue import Cue, Moment, Reading
 from saliency_ros.attention.tracking.track import Track
 
+SPEAKING = 0.36  # the score from which a mouth's movement counts as speech
 _SPEECH = 0.29  # the movement that scores 1
 
 

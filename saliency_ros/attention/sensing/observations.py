@@ -15,7 +15,7 @@ MAX_BOXES = 100  # from one source; the weakest beyond that are left out
 class Source(IntEnum):
     """Who reports a thing. Of a track's sources, the first in this order says where it is."""
 
-    REQUEST, HINT, HEAD, DETECTION, BIAS, REGION = range(6)
+    REQUEST, TASK, HINT, HEAD, DETECTION, BIAS, REGION, SHOWN = range(8)
 
 
 class Observation(NamedTuple):
@@ -53,7 +53,7 @@ class Report(NamedTuple):
     @property
     def marks(self) -> bool:
         """Whether it is another node's word, which holds for a time."""
-        return self.source not in (Source.HEAD, Source.REGION)
+        return self.source not in (Source.HEAD, Source.REGION, Source.SHOWN)
 
 
 def from_boxes(boxes: np.ndarray, view: View) -> list[Observation]:

@@ -15,6 +15,8 @@ _MIN_SHARE = 0.18  # of the map's peak above its floor: anything lower is backgr
 _MASKED = 0.6  # a faded map, or what a mask leaves of one, is not stretched from below this
 _MOVING = 0.25  # the mean motion of a region that moves
 _EXCITING = 0.5  # what motion must add to a region to excite it
+_SLIVER = 0.25  # the share of its strength that a region keeps at the very edge,
+_RIM = 6.0  # and the cells from there at which it has all
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 _SPILL = 0.35  # what motion counts where the maps see nothing, since flow spills over outlines
 
@@ -42,6 +44,7 @@ class Cues(NamedTuple):
     bias: np.ndarray | None = None
     usable: np.ndarray | None = None  # 0 in the cells that belong to the image itself
     changes: np.ndarray | None = None  # 255 where the colour has just changed
+    panorama: bool = False  # its sides meet
 
 
 class Priority(NamedTuple):
@@ -99,7 +102,7 @@ def prioritise(cues: Cues, settings: Settings) -> Priority:
         Region(
             centre=row[: regions.PEAK],
             radius=(row[regions.AREA] / np.pi) ** 0.5,
-            strength=row[regions.PEAK],
+            strength=row[regions.PEAK] * _wholeness(row[regions.X], row[regions.Y], cues),
             colour=row[regions.FEATURES : -2],
             moving=row[-1] >= _MOVING,
             exciting=row[-1] * settings.motion.weight >= _EXCITING,
@@ -111,6 +114,13 @@ def prioritise(cues: Cues, settings: Settings) -> Priority:
         for row in regions.measure(labels, grid, features).tolist()
     ]
     return Priority(grid, labels, found, cues)
+
+
+def _wholeness(x: float, y: float, cues: Cues) -> float:
+    """A sliver along the frame's edge is mostly the rim of something, or of the picture itself."""
+    rows, columns = cues.bgr.shape[:2]
+    inside = min(y, rows - 1 - y) if cues.panorama else min(x, y, columns - 1 - x, rows - 1 - y)
+    return min(_SLIVER + (1 - _SLIVER) * inside / _RIM, 1.0)
 
 
 def _blur(grid: np.ndarray) -> np.ndarray:

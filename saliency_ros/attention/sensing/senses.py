@@ -13,6 +13,7 @@ from saliency_ros.attention.sensing.stuck import Stuck
 from saliency_ros.base.resize import resized
 from saliency_ros.frames.frame import Frame
 from saliency_ros.geometry.camera import Camera
+from saliency_ros.geometry.lens import EQUIRECTANGULAR
 from saliency_ros.maps.compute import compute_map
 from saliency_ros.maps.exposure import brightened
 from saliency_ros.motion.depth import inverse_depth
@@ -154,6 +155,7 @@ class Senses:
             bias=bias,
             usable=self._usable,
             changes=self.changes,
+            panorama=scene.view.camera.projection == EQUIRECTANGULAR,
         )
         priority = prioritise(cues, settings)
         self.survey = Survey(scene.now, self.motion, priority, whole)

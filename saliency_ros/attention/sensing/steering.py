@@ -15,7 +15,7 @@ from saliency_ros.attention.sensing.observations import (
 )
 from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.base.errors import InputError
-from saliency_ros.frames.frame import Bias, Detections, Hint, Request
+from saliency_ros.frames.frame import Bias, Detections, Hint, Request, Task
 from saliency_ros.motion.movement import Movement
 
 _CERTAIN = 4.0  # the weight of a detection with a score of 1, as of a bias of 255
@@ -66,7 +66,8 @@ class Steerer:
         elif isinstance(item, Request):
             metres = float(np.linalg.norm(item.point))
             point = Observation(item.point / metres, _POINT, 1.0, range=metres)
-            report = Report(Source.REQUEST, [point], scene.settings.look_at.timeout)
+            source = Source.TASK if isinstance(item, Task) else Source.REQUEST
+            report = Report(source, [point], scene.settings.look_at.timeout)
         else:
             direction = Observation(item.direction / np.linalg.norm(item.direction), _POINT, 1.0)
             report = Report(Source.HINT, [direction], _HINT_KEPT)

@@ -53,7 +53,7 @@ def report_regions(
 
 def _area(scene: Scene, track: Track) -> tuple[slice, slice] | None:
     """Return the cells that belong to a box in view, or to a person even if the head is not."""
-    if track.lost or not Source.HEAD <= track.source <= Source.BIAS:
+    if track.lost or track.source < Source.HEAD or track.source is Source.REGION:
         return None
     if track.source is Source.HEAD:
         counts = track.marks or (track.person and scene.settings.people.weight > 0)

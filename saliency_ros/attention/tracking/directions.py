@@ -14,6 +14,12 @@ class RequestModel(Model):
     speed = 1.0
 
 
+class TaskModel(Model):
+    """There is one task, wherever its point moves."""
+
+    margin = 10.0
+
+
 class HintModel(RequestModel):
     """A streamed bearing jitters about a place that stands still."""
 

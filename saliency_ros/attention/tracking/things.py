@@ -46,13 +46,26 @@ class BoxModel(Model):
 
     def may_continue(self, track: Track, source: Source) -> bool:
         """A box may be about anything in sight, or continue one that a detector has missed."""
-        return track.source >= Source.HEAD and (track.in_sight or track.source is source)
+        return track.source is source or (
+            track.in_sight and Source.HEAD <= track.source <= Source.REGION
+        )
 
     def log_odds(self, tracks: Sequence[Track], report: Report, now: float) -> np.ndarray:
         """What a box has not marked before must lie in it."""
         own = [[report.source in (track.source, *track.marks)] for track in tracks]
         near = np.where(own, super().log_odds(tracks, report, now), 0)
         return _ranked(tracks, near, inside(tracks, report))
+
+
+class ShownModel(Model):
+    """A shown thing is brought or moved, and may then be held still."""
+
+    margin = 0.1
+    speed = 3.0
+
+    def begun(self, track: Track) -> Track | None:
+        """What has not moved was not brought."""
+        return super().begun(track) if track.last.moving else None
 
 
 class RegionModel(Model):

@@ -13,7 +13,7 @@ from saliency_ros.motion.view import View
 CALM = 1.5  # seconds at rest, after which moving again is news
 AT_REST = np.zeros(3)
 _SETTLED = 0.3  # seconds for which a thing must have been seen, to be more than a flicker
-_GRACE = 0.45  # seconds for which the network may miss a head that still counts as in sight
+_GRACE = 0.45  # seconds for which a head or a shown thing may be missed, and count as in sight
 _STANDING = 0.7  # its own sizes a second
 _BELIEFS = (0.5, 0.9)  # in a doubtful head, and in a clear one
 _LEAST_CREDENCE = 0.2
@@ -98,7 +98,7 @@ class Track(NamedTuple):
     @property
     def lost(self) -> bool:
         """Whether it was looked for and is not there."""
-        if self.source is Source.HEAD:
+        if self.source is Source.HEAD or self.source is Source.SHOWN:
             return self.missed > (_GRACE if self.seen > self.born else 0)
         return self.missed > 0 or self.abandoned
 

@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from saliency_ros.attention.sensing.observations import Observation, Report, Source
-from saliency_ros.attention.tracking.directions import HintModel, RequestModel
+from saliency_ros.attention.tracking.directions import HintModel, RequestModel, TaskModel
 from saliency_ros.attention.tracking.heads import HeadModel
 from saliency_ros.attention.tracking.model import COASTING, Model, pair_up
-from saliency_ros.attention.tracking.things import BoxModel, RegionModel
+from saliency_ros.attention.tracking.things import BoxModel, RegionModel, ShownModel
 from saliency_ros.attention.tracking.track import AT_REST, Mark, Place, Track
 from saliency_ros.geometry.bearings import ray_at
 from saliency_ros.motion.egomotion import STILL
@@ -19,11 +19,13 @@ from saliency_ros.motion.view import View
 _HEADS = HeadModel()
 MODELS: Mapping[Source, Model] = {
     Source.REQUEST: RequestModel(),
+    Source.TASK: TaskModel(),
     Source.HINT: HintModel(),
     Source.HEAD: _HEADS,
     Source.DETECTION: BoxModel(),
     Source.BIAS: BoxModel(),
     Source.REGION: RegionModel(),
+    Source.SHOWN: ShownModel(),
 }
 _MAX_TRACKS = 512
 

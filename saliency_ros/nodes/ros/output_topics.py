@@ -1,15 +1,18 @@
 """The saliency node's publishers. All but the fixation is built only while someone subscribes."""
 
 from collections import deque
+from collections.abc import Iterable
+from copy import copy
 from typing import Any
 
 from geometry_msgs.msg import PointStamped
 from rclpy.node import Node
-from rclpy.qos import QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image, PointCloud2
-from std_msgs.msg import Header
+from std_msgs.msg import Header, String
 from visualization_msgs.msg import MarkerArray
 
+from saliency_ros.attention.events import Event
 from saliency_ros.attention.result import Result
 from saliency_ros.nodes.ros.matching import overridable
 from saliency_ros.nodes.ros.messages import cloud_message, image_message, new_message, point_message
@@ -18,6 +21,7 @@ from saliency_ros.results.markers import marker_array
 from saliency_ros.results.overlay import Overlay
 
 _SIGHTING_TOPIC = "saliency/sighting"
+_EVENTS_KEPT = 1024  # everyone who can be known may disengage and leave in one frame
 
 
 class OutputTopics:
@@ -25,22 +29,28 @@ class OutputTopics:
 
     def __init__(self, node: Node) -> None:
         self._overlay = Overlay()
+        self._texts = outputs.Texts()
         self._sighted: deque[int] = deque(maxlen=256)  # ids
         self._publishers: dict[str, Any] = {}
-        for kind, depth, topics in (
-            (PointStamped, 10, [*outputs.POINT_TOPICS, _SIGHTING_TOPIC]),
-            (PointCloud2, 10, outputs.CLOUDS),
-            (Image, 2, [*outputs.IMAGE_TOPICS, *outputs.SLOW_TOPICS.values()]),
-            (MarkerArray, 2, [outputs.MARKERS_TOPIC]),
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        for kind, qos, topics in (
+            (PointStamped, QoSProfile(depth=10), [*outputs.POINT_TOPICS, _SIGHTING_TOPIC]),
+            (PointCloud2, QoSProfile(depth=10), outputs.CLOUDS),
+            (Image, QoSProfile(depth=2), [*outputs.IMAGE_TOPICS, *outputs.SLOW_TOPICS.values()]),
+            (MarkerArray, QoSProfile(depth=2), [outputs.MARKERS_TOPIC]),
+            (String, QoSProfile(depth=_EVENTS_KEPT), [outputs.EVENTS_TOPIC]),
+            (String, latched, [outputs.REASON_TOPIC]),
         ):
             for topic in topics:
                 options = overridable(node, topic, "publisher")
-                self._publishers[topic] = node.create_publisher(
-                    kind, topic, QoSProfile(depth=depth), qos_overriding_options=options
+                self._publishers[topic] = node.create_publisher(  # overrides change the profile
+                    kind, topic, copy(qos), qos_overriding_options=options
                 )
 
-    def forget(self) -> None:
-        """Begin afresh, since ids do."""
+    def forget(self, closing: Iterable[Event]) -> None:
+        """Tell the last events, and begin afresh, since ids do."""
+        for event in closing:
+            self._publishers[outputs.EVENTS_TOPIC].publish(String(data=str(event)))
         self._overlay = Overlay()
         self._sighted.clear()
 
@@ -52,6 +62,8 @@ class OutputTopics:
     def publish_the_rest(self, result: Result, header: Header) -> None:
         """Publish the targets and the images. Every result must come here."""
         self._publish_sighting(result, header)
+        for topic, text in self._texts.of(result):
+            self._publishers[topic].publish(String(data=text))
         for topic, cloud in outputs.CLOUDS.items():
             if publisher := self._wanted(topic):
                 publisher.publish(cloud_message(cloud(result), header))

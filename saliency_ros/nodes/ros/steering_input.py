@@ -25,6 +25,7 @@ class SteeringInput:
         self._subscriptions: list[MatchingSubscription] = []
         self._subscribe("bias", Image, Inbox.add_bias, latched=True)
         self._subscribe("look_at", PointStamped, Inbox.add_request)
+        self._subscribe("task", PointStamped, Inbox.add_task)
         self._subscribe("follow", UInt32, Inbox.add_follow)
         self._subscribe("hint", PointStamped, Inbox.add_hint)
         self._subscribe("reach", Float32MultiArray, Inbox.add_reach)
