@@ -20,7 +20,7 @@ from saliency_ros.frames.frame import Frame
 from saliency_ros.maps.compute import compute_map
 from saliency_ros.parameters.settings import Settings
 
-_TRIALS = 10  # in each clip
+_TRIALS = 20  # in each clip
 _SIDE = 640  # pixels to which the frames are reduced
 _BEFORE, _RISING, _AFTER = 1.5, 0.5, 3.5  # seconds; the last counts from the start of the rise
 _PROMPT = 1.0  # seconds

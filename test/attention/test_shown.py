@@ -117,3 +117,10 @@ def test_a_card_with_a_detectors_box_is_one_target(monkeypatch):
         return {"detections": [(at[0] - 18, at[1] - 18, 36, 36, 1)] if at else []}
 
     assert set(reasons(holding(monkeypatch, raised(210), steer=boxed))) == {"person", "detection"}
+
+
+def test_someone_who_passes_behind_is_not_shown(monkeypatch):
+    def script(now):
+        return [Puppet(330 - 60 * now, size=20, shirt=RED), HOLDER]
+
+    assert "shown" not in reasons(holding(monkeypatch, lambda now: None, script, seconds=3))

@@ -107,8 +107,9 @@ def test_frozen_faces_never_speak_and_mostly_fade_and_still_listeners_live(
     assert mean["alive, sitting still"] >= 0.9 and mean["alive, poster, walking"] < 0.5
 
 
-def test_ids_stay_on_one_person_in_a_mall(saliency, data, tmp_path):
-    assert saliency("eval", data / "mall", "--out", tmp_path)[0] == 0
+@pytest.mark.parametrize("clip", ["mall", "walkers/arcade.mp4", "walkers/square.mp4"])
+def test_ids_stay_on_one_person(saliency, data, tmp_path, clip):
+    assert saliency("eval", data / clip, "--out", tmp_path)[0] == 0
     figures = last_row(tmp_path)
     assert figures["IDF1"] >= 0.6 and figures["purity"] >= 0.95
 
@@ -126,5 +127,5 @@ def test_nine_in_ten_shown_things_get_their_look(saliency, data, tmp_path):
     arguments = (data / "conversations", "--shown", data / "asd", "--out", tmp_path)
     assert saliency("eval", *arguments)[0] == 0
     mean = last_row(tmp_path)
-    assert mean["looked at within 1 s"] >= 0.85 and mean["within 1 s, of all"] >= 0.75
+    assert mean["looked at within 1 s"] >= 0.9 and mean["within 1 s, of all"] >= 0.8
     assert min(mean["time on the thing"], mean["time on people"]) >= 0.3

@@ -28,6 +28,7 @@ _REACH = (-3.0, -1.5, 3.0, 3.0)  # where a thing can be held up
 _HEAD = (-0.7, -0.7, 0.7, 0.6)
 _FACE = (-0.3, -0.25, 0.3, 0.4)
 _CHEST = (-0.9, 0.6, 0.9, 2.5)
+_WALKER = (-3.0, -1.0, 3.0, 8.0)  # someone who passes behind, whose head may be hidden
 _NEARBY = 0.25  # head sizes
 _PATCH = 0.7  # head sizes: the side of a square,
 _FILLED = 0.28  # and the share of it that a thing's foreign colours fill
@@ -37,6 +38,7 @@ _STANDS_OUT = 0.2  # in the map, which runs from 0 to 1
 
 _SHOWING = 3  # people, the nearest
 _FARTHEST = 3.5  # metres
+_WALKING = 1.2  # head sizes a second
 _FACING = 0.15  # from which someone can be showing a thing to the robot
 _LEARNING = 0.7  # seconds for which a place and a person must have been watched
 _SETTLED = 0.25  # seconds for which a cell must be still, to join the backdrop,
@@ -79,6 +81,8 @@ class Shown:
         for track in tracks:
             if track.marks and track.in_sight and not track.person:  # it is a target already
                 foreignness[scene.cells_around(track, *_HEAD)] = 0
+            elif track.person and track.place.in_view and (track.missed or track.pace > _WALKING):
+                foreignness[scene.cells_around(track, *_WALKER)] = 0
         side = 2 * max(round((_PATCH * people[0].last.size / scene.view.cell - 1) / 2), 1) + 1
         filled = cv2.blur(ramp(foreignness, _FOREIGN), (side, side), borderType=cv2.BORDER_CONSTANT)
         patches = (filled >= _FILLED).view(np.uint8)
