@@ -21,7 +21,7 @@ _GLANCE_WEIGHT = 0.55  # its weight, against one person's 3,
 _WHILE_LISTENING = 0.15  # and the share of that which is left while someone speaks
 _HEAVY = 0.3  # of the greatest weight, from which a candidate takes turns
 _LONGEST_TURN = 4.0  # dwells
-_LEAST_DWELL = 0.5  # dwells, which is also the length of a glance away from a speaker
+_BRIEF = 0.5  # dwells of a glance while someone speaks
 _SHORTEST_SHARE = 0.6  # of its full length; each turn is cut at random, so that none is foreseeable
 _BEFORE = 0.15  # of nearness, which is a quarter of the distance
 _TRAVEL = 1.4  # seconds that a glance may take longer, to reach someone out of view
@@ -48,7 +48,7 @@ class SharePolicy:
             return None
         self._account(situation, speaker)
         current = situation.current
-        if current and self._holds(situation, current):
+        if current and self._holds(situation, current, speaker):
             return situation.choose(current)
         self._glance = 0
         return situation.choose(self._next(situation, speaker))
@@ -71,18 +71,18 @@ class SharePolicy:
         self._turn_left -= seconds * (served == self._partner)
         self._glance_left -= seconds * bool(current and current.track.place.in_view)
 
-    def _holds(self, situation: Situation, current: Candidate) -> bool:
+    def _holds(self, situation: Situation, current: Candidate, speaker: Candidate | None) -> bool:
         """Tell whether the present look may not end yet."""
         if current.id == self._glance:
             return self._glance_left > 1e-6 and situation.held < situation.dwell + _TRAVEL
         if current.id in self._weights and current.id != self._partner:
             self._begin(situation, current, glance=0)  # an earlier policy has led there
-        least = _LEAST_DWELL * situation.dwell
+        least = _glance_length(situation, speaker)
         return situation.held < (least if current.id == self._partner else min(SHORTEST, least))
 
     def _next(self, situation: Situation, speaker: Candidate | None) -> Candidate:
-        dwell, owed = situation.dwell, self._owed[_GLANCES]
-        glance = dwell * (_LEAST_DWELL if speaker else 1)
+        owed = self._owed[_GLANCES]
+        glance = _glance_length(situation, speaker)
         others = situation.queue(situation.favoured)
         partner = situation.find(self._partner) if self._partner in self._weights else None
         turn_is_over = partner is None or self._turn_left <= 1e-6
@@ -107,6 +107,11 @@ class SharePolicy:
         else:
             self._glance, self._glance_left = chosen.id, glance
         return chosen
+
+
+def _glance_length(situation: Situation, speaker: Candidate | None) -> float:
+    """Return the seconds of a glance, which no turn falls short of."""
+    return situation.dwell * (_BRIEF if speaker else 1)
 
 
 def _heavy(situation: Situation, speaker: Candidate | None) -> dict[int, float]:

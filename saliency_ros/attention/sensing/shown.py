@@ -55,7 +55,8 @@ class Shown:
         self._backdrop: np.ndarray = np.empty((0, 0, 3), np.float32)
         # For each cell, the seconds of being watched and those of being still:
         self._ages: np.ndarray = np.empty((0, 0, 2), np.float32)
-        self._last_shown = np.empty((0, 3), np.float32), -math.inf  # some colours, and when
+        # Some colours of what was last shown, and when that was:
+        self._last_shown: tuple[np.ndarray, float] = np.empty((0, 3), np.float32), -math.inf
 
     def follow(self, movement: Movement) -> None:
         """Carry the backdrop along with the camera's own movement."""
