@@ -24,6 +24,9 @@ from saliency_ros.recordings.video_frames import BgrConverter
 _RETRIES = 30  # failures in a row, after which a file or a webcam has ended
 _REORDERED = 16  # frames; no codec moves a frame further from its place
 _TEXT_CODECS = ("ansi", "bintext", "idf", "xbin")  # FFmpeg would draw a text file as a video
+# PyAV 19 needs Python 3.11. Before it, a title that is not UTF-8 keeps a video from opening.
+_IS_STRICT = int(av.__version__.split(".")[0]) < 19
+_ANY_TITLE: dict[str, Any] = {"metadata_errors": "ignore"} if _IS_STRICT else {}
 
 
 class VideoFile:
@@ -36,7 +39,7 @@ class VideoFile:
             with _ffmpeg_errors() as errors:
                 # The whitelist keeps a playlist from reaching the network.
                 options = {"protocol_whitelist": "file", "pattern_type": "none"}
-                file: Any = av.open(str(path.resolve()), options=options, metadata_errors="ignore")
+                file: Any = av.open(str(path.resolve()), options=options, **_ANY_TITLE)
         except av.FFmpegError as error:
             raise InputError(
                 f"{path} is not a bag, photo or video, or it is damaged ({error.strerror})"

@@ -56,6 +56,13 @@ def test_times_in_the_order_of_decoding_go_to_the_frames_as_they_are_shown(tmp_p
     assert [frame.stamp / 1e6 for frame in frames] == pytest.approx([40 * n for n in ALL], abs=1)
 
 
+def test_a_title_that_is_not_utf_8_is_no_obstacle(tmp_path):
+    path = write_video(tmp_path / "a.mkv", FRAMES, write_crc32="0")
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"caf\xe9"))
+    frames, problems = read(path)
+    assert (numbers(frames), problems) == (ALL, "")
+
+
 def test_two_recordings_that_were_joined_keep_their_own_times(tmp_path):
     once = write_video(tmp_path / "a.ts", FRAMES).read_bytes()
     (tmp_path / "a.ts").write_bytes(2 * once)
