@@ -24,7 +24,7 @@ from saliency_ros.recordings.video_frames import BgrConverter
 _RETRIES = 30  # failures in a row, after which a file or a webcam has ended
 _REORDERED = 16  # frames; no codec moves a frame further from its place
 _TEXT_CODECS = ("ansi", "bintext", "idf", "xbin")  # FFmpeg would draw a text file as a video
-# PyAV 19 needs Python 3.11. Before it, a title that is not UTF-8 keeps a video from opening.
+# Before PyAV 19, which Python 3.10 lacks, a title that is not UTF-8 keeps a video from opening.
 _IS_STRICT = int(av.__version__.split(".")[0]) < 19
 _ANY_TITLE: dict[str, Any] = {"metadata_errors": "ignore"} if _IS_STRICT else {}
 
