@@ -1,6 +1,8 @@
 """The small frame on which motion is measured, and the grid of half its size."""
 
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import cv2
@@ -83,16 +85,19 @@ class View:
         method = cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST
         return cv2.remap(image, source, None, method, behind.copy(), cv2.BORDER_TRANSPARENT)  # type: ignore[call-overload]
 
-    def locate(self, rays: np.ndarray) -> Locations:
-        """Find where rays (N, 3) lie. There are only a few, so a loop is faster than NumPy."""
+    def locate(self, rays: np.ndarray, margins: Iterable[float] = repeat(0.0)) -> Locations:
+        """Find where rays (N, 3) lie. Each is in view up to its margin in radians past the edge.
+
+        There are only a few, so a loop is faster than NumPy.
+        """
         rows, columns = self.grid.shape
         found = Locations(self.camera.pixels(rays).tolist(), [], [])
-        for pixel, ahead in zip(found.pixels, rays[:, 2].tolist(), strict=True):
+        for pixel, ahead, margin in zip(found.pixels, rays[:, 2].tolist(), margins, strict=False):
             x, y = self.camera.pixel_in(self.grid, pixel)
             column = _nearest_index(x, columns)
             row = _nearest_index(y, rows)
             found.cells.append(row * columns + column)
-            inside = abs(x - column) < 0.51 and abs(y - row) < 0.51
+            inside = max(abs(x - column), abs(y - row)) < 0.51 + margin / self.cell
             # Far out of view a lens model can fold back into the image.
             found.in_view.append(inside and ahead >= self._widest)
         return found

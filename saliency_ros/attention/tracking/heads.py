@@ -23,6 +23,7 @@ class HeadModel(Model):
     prior = 10.0
     certainty = 0.9
     flow_below = 1.5  # on the chest, since a head is too small for the flow's patches
+    overhang = 0.1
     patience = 3.0
     memory = 40.0
     # The odds of a match fall to 1/e for each of these:

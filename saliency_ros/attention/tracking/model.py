@@ -32,6 +32,7 @@ class Model:
     prior = 2.0  # the log odds of a match that is exact, and was expected to within one scale
     certainty = 0.0  # the share of all odds for an observation that a confirmed match needs
     flow_below = 0.0  # how far below a track its flow is taken
+    overhang = 0.0  # how far past the frame's edge its middle may lie, and it is still in view
     patience = 1.0  # seconds for which a track is kept while it is looked for in vain,
     memory = 12.0  # and while it is out of view
 

@@ -1,7 +1,7 @@
 """The tracker: it predicts where things are, takes reports of them, and forgets."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -83,7 +83,7 @@ class Tracker:
         rays = np.array([track.ray for track in tracks]) + velocities * movement.seconds
         rays, ranges = movement.carry(rays, np.array([track.range for track in tracks]))
         velocities = velocities @ movement.camera.rotation.T
-        places = map(Place, *movement.view.locate(rays))
+        places = self._places(tracks, rays)
         for track, ray, velocity, metres, place in zip(
             tracks, rays, velocities, ranges.tolist(), places, strict=True
         ):
@@ -189,10 +189,14 @@ class Tracker:
 
     def _store(self, tracks: Sequence[Track]) -> None:
         """Keep tracks whose rays have changed."""
-        assert self._view
-        places = map(Place, *self._view.locate(np.array([t.ray for t in tracks]).reshape(-1, 3)))
+        places = self._places(tracks, np.array([track.ray for track in tracks]).reshape(-1, 3))
         for track, place in zip(tracks, places, strict=True):
             self._tracks[track.id] = track._replace(place=place)
+
+    def _places(self, tracks: Sequence[Track], rays: np.ndarray) -> Iterator[Place]:
+        assert self._view
+        margins = [MODELS[track.source].overhang * track.last.size for track in tracks]
+        return map(Place, *self._view.locate(rays, margins))
 
 
 def _marked(track: Track, report: Report, mark: Mark) -> Track:
