@@ -112,6 +112,11 @@ class Model:
         """Tell whether the flow knows better than a track how fast it moves."""
         return track.source > Source.HEAD
 
+    def carried(self, track: Track, velocity: np.ndarray, now: float) -> Track:
+        """Return a track that has had the flow's velocity ever since it was last measured."""
+        ray = track.ray + (velocity - track.velocity) * (now - track.covariance.time)
+        return track._replace(ray=ray / np.linalg.norm(ray), velocity=velocity)
+
     def stays(self, track: Track, now: float, recall: float) -> bool:
         """Tell whether a track is kept. What was seen only briefly is soon forgotten."""
         away = 0.0 if track.place.in_view else now - track.seen

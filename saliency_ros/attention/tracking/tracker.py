@@ -138,8 +138,8 @@ class Tracker:
             down = ray_at(left=0, up=-math.pi / 2, roll=roll)
             rays = [t.ray + MODELS[t.source].flow_below * t.last.size * down for t in tracks]
             velocities = movement.velocities(rays / np.linalg.norm(rays, axis=1, keepdims=True))
-            for track, velocity in zip(tracks, velocities, strict=True):
-                self._tracks[track.id] = track._replace(velocity=velocity)
+            pairs = zip(tracks, velocities, strict=True)
+            self._store([MODELS[t.source].carried(t, velocity, self._now) for t, velocity in pairs])
 
     def set_ranges(self, ranges: Mapping[int, float]) -> None:
         """Take the metres that depth shows, by id."""
