@@ -127,8 +127,9 @@ class Chooser:
         return choice and Decision(choice, shift)
 
     def _note_visit(self, situation: Situation) -> None:
+        """A look that was cut off at once has shown nothing, and so is no visit."""
         self.visits = {id_: at for id_, at in self.visits.items() if id_ in situation.tracks}
-        if situation.last:
+        if situation.last and situation.held >= situation.shortest:
             self.visits[situation.last.id] = situation.now
 
 

@@ -14,7 +14,7 @@ from saliency_ros.attention.sensing.scene import Scene
 from saliency_ros.attention.tracking.track import Track
 from saliency_ros.frames.frame import Reach
 
-SHORTEST = 0.15  # seconds that any target is held, however strong its rivals
+SHORTEST = 0.15  # seconds
 NEWS = 0.3  # seconds for which the start of a movement is news
 RECALL = 4  # visits are remembered for this many inhibition times, to take turns fairly
 
@@ -72,6 +72,11 @@ class Situation:
         return self.scene.settings.attention.dwell
 
     @property
+    def shortest(self) -> float:
+        """The seconds for which any target is held, however strong its rivals."""
+        return min(SHORTEST, self.dwell)
+
+    @property
     def inhibition(self) -> float:
         """`attention.inhibition`."""
         return self.scene.settings.attention.inhibition
@@ -99,9 +104,8 @@ class Situation:
     @cached_property
     def ordinary(self) -> list[Candidate]:
         """All else that is in sight, unless a bias all but forbids it."""
-        least = min(SHORTEST, self.dwell)
         things = [c for c in self.candidates if not c.favoured and c.track.place.in_view]
-        return [thing for thing in things if self.turn(thing) >= least]
+        return [thing for thing in things if self.turn(thing) >= self.shortest]
 
     @cached_property
     def _top_ordinary_weight(self) -> float:

@@ -1,6 +1,6 @@
 """Without inhibition there are no turns, and attention stays on the strongest target."""
 
-from saliency_ros.attention.choosing.situation import SHORTEST, Choice, Situation
+from saliency_ros.attention.choosing.situation import Choice, Situation
 
 MUCH_STRONGER = 1.6  # a rival this many times as strong interrupts the dwell
 _STRONGER = 1.15  # once the dwell is over, a rival must lead by this
@@ -19,5 +19,5 @@ class StrongestPolicy:
             return best and situation.choose(best)
         lead = _STRONGER if situation.held >= situation.dwell else MUCH_STRONGER
         wins = best.strength >= lead * current.strength
-        may_leave = situation.held >= min(SHORTEST, situation.dwell)
+        may_leave = situation.held >= situation.shortest
         return situation.choose(best if wins and may_leave else current)

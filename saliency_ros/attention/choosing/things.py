@@ -1,7 +1,7 @@
 """A tour of the things that stand out, for as long as they are new."""
 
 from saliency_ros.attention.choosing.search import SearchPolicy, can_search
-from saliency_ros.attention.choosing.situation import SHORTEST, Choice, Situation
+from saliency_ros.attention.choosing.situation import Choice, Situation
 from saliency_ros.attention.choosing.strongest import MUCH_STRONGER
 from saliency_ros.attention.interest.rating import Candidate
 
@@ -28,7 +28,7 @@ class ThingsPolicy:
             )
             return chosen and situation.choose(chosen)
         assert current
-        if situation.held < min(SHORTEST, situation.dwell):
+        if situation.held < situation.shortest:
             return situation.choose(current)
         for rival in filter(situation.is_unvisited, free):
             starts = situation.is_news(rival) and rival.track.last.exciting
