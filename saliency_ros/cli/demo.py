@@ -39,7 +39,7 @@ from saliency_ros.results.video import Video
 from saliency_ros.simulation.head import HeadSettings
 from saliency_ros.simulation.picture import Story, head_picture
 from saliency_ros.simulation.room import named_scene
-from saliency_ros.simulation.scene import Scene
+from saliency_ros.simulation.scene import Diorama
 
 
 def main(args: argparse.Namespace) -> int:
@@ -149,7 +149,7 @@ def _receive_visit(probe: Probe, viewer: _Viewer, seconds: float) -> np.ndarray:
 
 
 def _look_at_photo(
-    probe: Probe, viewer: _Viewer, scene: Scene, photo: Path, seconds: float
+    probe: Probe, viewer: _Viewer, scene: Diorama, photo: Path, seconds: float
 ) -> np.ndarray:
     joints: list[tuple[float, Any]] = []
     probe.listen(

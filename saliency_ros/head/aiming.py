@@ -22,7 +22,7 @@ _CONVERGED = 1e-6  # radians
 _STEPS = 25
 
 
-class Reach(NamedTuple):
+class Leeway(NamedTuple):
     """Radians by which the camera can still turn, in the robot's own sense of left and up."""
 
     left: float
@@ -89,7 +89,7 @@ class Aiming:
         turned[moved] = np.clip(state[moved] + step.clip(-angle, angle), self._lower, self._upper)
         return turned
 
-    def reach(self, state: np.ndarray) -> Reach:
+    def reach(self, state: np.ndarray) -> Leeway:
         """Return how far the camera can turn from this state, going by how it turns there."""
         natural = self._turn.natural(state)
         look = self._turn.looks(self._chain.aimed.poses(state), state, natural)
@@ -100,7 +100,7 @@ class Aiming:
             highest = np.minimum(highest, natural + self._most)
         right, up = np.minimum(-least, look - lowest).clip(0).tolist()
         left, down = np.minimum(most, highest - look).clip(0).tolist()
-        return Reach(left=left, right=right, up=up, down=down)
+        return Leeway(left=left, right=right, up=up, down=down)
 
     def _step(self, positions: np.ndarray, errors: np.ndarray, slopes: np.ndarray) -> np.ndarray:
         """Take a Levenberg-Marquardt step, in which a joint that meets a limit stays there."""

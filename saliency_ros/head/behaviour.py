@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from saliency_ros.base.errors import InputError
-from saliency_ros.head.aiming import Reach
+from saliency_ros.head.aiming import Leeway
 from saliency_ros.head.attitude import Attitude
 from saliency_ros.head.chain import Chain
 from saliency_ros.head.controllers import Controller, State
@@ -16,7 +16,7 @@ from saliency_ros.head.planning import still
 from saliency_ros.head.pursuit import Pursuit
 from saliency_ros.head.sightings import DELAYS
 from saliency_ros.head.supervisor import TRIAL, UNREADY, Facts, Mode, next_mode
-from saliency_ros.head.target import Target
+from saliency_ros.head.target import TargetCourse
 from saliency_ros.parameters.gaze_settings import GazeSettings
 
 _TRIAL_TURN = 0.2  # radians of yaw and of pitch
@@ -91,7 +91,7 @@ class Behaviour:
         """Note that the fixation with this stamp is a new one."""
         self.target.shift(stamp - self._settings.given_delay)
 
-    def reach(self, stamp: float) -> Reach | None:
+    def reach(self, stamp: float) -> Leeway | None:
         """Return how far the camera could turn in the frame with this stamp, if it is aimed."""
         state = self._state(stamp - self.stamp_delay)
         return self._pursuit.aiming.reach(state) if self.chain.rides else None
@@ -102,9 +102,9 @@ class Behaviour:
             self._mounting = MountingCheck()
             self.target = self._new_target()
 
-    def _new_target(self) -> Target:
+    def _new_target(self) -> TargetCourse:
         measures_delay = self._settings.stamp_delay == "auto"
-        return Target(self.chain, self._joints, self._attitude, measures_delay)
+        return TargetCourse(self.chain, self._joints, self._attitude, measures_delay)
 
     def _read_fixations(self, now: float, fixations: Fixations) -> None:
         first, last = self._joints.span(now, self.chain, self._settings.timeout)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.geometry.transforms import Transform
-from saliency_ros.head.aiming import Reach
+from saliency_ros.head.aiming import Leeway
 from saliency_ros.head.attitude import Attitude
 from saliency_ros.head.behaviour import Behaviour
 from saliency_ros.head.body import Body
@@ -99,7 +99,7 @@ class Gaze:
         if self._behaviour:
             self._behaviour.reset_mounting_check()
 
-    def reach(self) -> Reach | None:
+    def reach(self) -> Leeway | None:
         """Return how far the camera can still turn, or None while attention cannot turn it.
 
         It holds for the frames that attention is getting now, and so trails a head that moves.

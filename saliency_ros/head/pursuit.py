@@ -9,7 +9,7 @@ from saliency_ros.head.chain import Chain
 from saliency_ros.head.controllers import Controller
 from saliency_ros.head.planning import Motion, still
 from saliency_ros.head.sightings import DELAYS
-from saliency_ros.head.target import Target
+from saliency_ros.head.target import TargetCourse
 
 _TELLING = 0.05  # radians of a move that show which way it went
 _CREEP = 0.02  # radians a second that are not worth going along with
@@ -26,7 +26,12 @@ class Pursuit:
         self._solved: tuple[int, np.ndarray] | None = None  # a target's number, and the last aim
 
     def follow(
-        self, now: float, target: Target, state: np.ndarray, controller: Controller, confirmed: bool
+        self,
+        now: float,
+        target: TargetCourse,
+        state: np.ndarray,
+        controller: Controller,
+        confirmed: bool,
     ) -> None:
         """Act on the target's latest sighting. `state` is the chain's present one.
 
@@ -40,7 +45,7 @@ class Pursuit:
             self._followed = target.number
             controller.move(now, goal)
 
-    def _goal(self, time: float, target: Target, state: np.ndarray) -> Motion:
+    def _goal(self, time: float, target: TargetCourse, state: np.ndarray) -> Motion:
         moved = self._chain.moved
         if self._solved and self._solved[0] == target.number:
             state = state.copy()
@@ -57,7 +62,7 @@ class Pursuit:
         return Motion(aims[0] - velocity * _AHEAD[0], velocity)
 
 
-def _awaits_proof(target: Target, controller: Controller, is_a_test: bool) -> bool:
+def _awaits_proof(target: TargetCourse, controller: Controller, is_a_test: bool) -> bool:
     """Tell whether to see the last move through first, in case it goes the wrong way."""
     plan, goal, sightings = controller.plan, controller.goal, target.sightings
     if not plan or not goal or not sightings:

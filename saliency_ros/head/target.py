@@ -21,7 +21,7 @@ _JUMP = 0.04  # radians by which a fixation may move on one object
 _FASTEST = 1.5  # radians a second at which a target may move
 
 
-class Target:
+class TargetCourse:
     """Follows the fixations since the last shift."""
 
     def __init__(

@@ -18,18 +18,23 @@ _MEASURED = 0.05  # and with it
 class Egomotion(NamedTuple):
     """A still point p of the earlier optical frame lies at rotation @ p + translation in the later.
 
-    `usual` is 1/range of the usual thing in view. Unless `metric`, that range is the unit.
+    `median_inverse_range` is that of the things in view. Unless `metric`, that range is the unit.
     """
 
     rotation: np.ndarray
     translation: np.ndarray
-    usual: float = 1.0
+    median_inverse_range: float = 1.0
     metric: bool = False
 
     @property
     def size(self) -> float:
         """The radians by which it shifts the usual thing in view, at the most."""
-        return angle(self.rotation) + self.usual * math.hypot(*self.translation.tolist())
+        return angle(self.rotation) + self.parallax
+
+    @property
+    def parallax(self) -> float:
+        """The part of that which comes from travel."""
+        return self.median_inverse_range * math.hypot(*self.translation.tolist())
 
     def moved(self, rays: np.ndarray, nearness: np.ndarray | float) -> np.ndarray:
         """Return where rays (N, 3) point afterwards, scaled by the growth of their range."""
@@ -38,23 +43,27 @@ class Egomotion(NamedTuple):
     def since(self, earlier: "Egomotion") -> "Egomotion":
         """Return what is left of this movement after one from the same frame."""
         rotation = self.rotation @ earlier.rotation.T
-        done = rotation @ earlier.translation * (earlier.usual / self.usual)
+        done = rotation @ self._in_own_unit(earlier)
         return self._replace(rotation=rotation, translation=self.translation - done)
 
     def after(self, earlier: "Egomotion") -> "Egomotion":
         """Return an earlier movement and then this one, as one."""
-        done = self.rotation @ earlier.translation * (earlier.usual / self.usual)
+        done = self.rotation @ self._in_own_unit(earlier)
         rotation = self.rotation @ earlier.rotation
         return self._replace(rotation=rotation, translation=self.translation + done)
+
+    def _in_own_unit(self, other: "Egomotion") -> np.ndarray:
+        return other.translation * (other.median_inverse_range / self.median_inverse_range)
 
 
 STILL = Egomotion(np.eye(3), np.zeros(3))
 
 
-def between(before: np.ndarray, after: np.ndarray, usual: float) -> Egomotion:
+def between(before: np.ndarray, after: np.ndarray, median_inverse_range: float) -> Egomotion:
     """Return the movement from one 4×4 pose to another."""
     back = after[:3, :3].T
-    return Egomotion(back @ before[:3, :3], back @ (before[:3, 3] - after[:3, 3]), usual, True)
+    translation = back @ (before[:3, 3] - after[:3, 3])
+    return Egomotion(back @ before[:3, :3], translation, median_inverse_range, True)
 
 
 def angle(rotation: np.ndarray) -> float:
@@ -87,11 +96,11 @@ def estimate(
         return STILL
     travel = turn.copy()
     if nearness is not None and np.count_nonzero(measured := nearness > 0) >= 8:
-        usual = median(nearness[measured])
-        known[:, 0] = np.where(measured, nearness, usual)
+        median_inverse_range = median(nearness[measured])
+        known[:, 0] = np.where(measured, nearness, median_inverse_range)
         known[:, 1] = np.where(measured, _MEASURED, _UNKNOWN) * known[:, 0]
         refine(sums, steps, known, tolerance, travel)
-        return _egomotion(travel, usual, True)
+        return _egomotion(travel, median_inverse_range, True)
     if share >= _DENSE and (miss := median(misses)) > tolerance / 10:
         known[:] = 1, _UNKNOWN
         if median(refine(sums, steps, known, tolerance / 2, travel)) < _TRAVEL * miss:
@@ -104,7 +113,8 @@ def median(values: np.ndarray) -> float:
     return float(np.partition(values, len(values) // 2)[len(values) // 2])
 
 
-def _egomotion(fit: np.ndarray, usual: float, metric: bool) -> Egomotion:
+def _egomotion(fit: np.ndarray, median_inverse_range: float, metric: bool) -> Egomotion:
     tangent = math.hypot(*fit[:3]) + 1e-12
     half = cv2.Rodrigues(fit[:3] * (math.atan(tangent) / tangent))[0]
-    return Egomotion(half @ half, half @ fit[3:], usual, metric)  # t was fitted half way round
+    translation = half @ fit[3:]  # it was fitted half way round
+    return Egomotion(half @ half, translation, median_inverse_range, metric)

@@ -27,7 +27,7 @@ class Movement:
 
     def carry(self, rays: np.ndarray, ranges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return where still things lie now. A range is metres, or NaN where it is not known."""
-        nearness = np.full(len(rays), self.camera.usual)
+        nearness = np.full(len(rays), self.camera.median_inverse_range)
         if self.camera.metric:
             np.divide(1, ranges, out=nearness, where=ranges > 0)
         rays = self.camera.moved(rays, nearness)
@@ -46,7 +46,7 @@ class Movement:
     @cached_property
     def own(self) -> np.ndarray:
         """The flow of the camera's own movement, on the view's lattice."""
-        return self.view.flow(self.camera, self.camera.usual)
+        return self.view.flow(self.camera, self.camera.median_inverse_range)
 
     @cached_property
     def _sources(self) -> np.ndarray:

@@ -74,7 +74,7 @@ class Odometer:
         self._standing = False
         self._unchanged = False  # the last frame looked like the reference
         self._trusted = False  # the pose agreed with the pixels when they were last compared
-        self._usual = 1 / _USUAL_RANGE
+        self._median_inverse_range = 1 / _USUAL_RANGE
         self._elapsed = 0.0  # since the reference
 
     def renew(self, sight: Sight, usable: np.ndarray | None, room: np.ndarray) -> None:
@@ -128,7 +128,7 @@ class Odometer:
         before = self._reference.sight.pose if self._reference else None
         if sight.pose is None or before is None:
             return None
-        return egomotion.between(before, sight.pose, self._usual)
+        return egomotion.between(before, sight.pose, self._median_inverse_range)
 
     def _advance(self, view: View, moved: Egomotion, step: float) -> Movement:
         self._last_step = moved if self._moved is STILL else moved.since(self._moved)
@@ -155,12 +155,14 @@ class Odometer:
             error = self._disagreement(fit, posed)
             close = fit.moved is STILL or posed.since(fit.moved).size <= _CLOSE
             self._trusted = close and not error
-            self._usual = fit.moved.usual if fit.moved.metric else 1 / _USUAL_RANGE
+            self._median_inverse_range = (
+                fit.moved.median_inverse_range if fit.moved.metric else 1 / _USUAL_RANGE
+            )
             if error and fit.convincing:
                 believed = shown = fit.moved
             else:
                 # A pose does not drift, but the pixels are finer, which is what flow needs.
-                believed = posed._replace(usual=self._usual)
+                believed = posed._replace(median_inverse_range=self._median_inverse_range)
                 lost = bool(error) or fit.moved is STILL
                 shown = posed if lost else fit.moved
                 aligned = not lost or egomotion.angle(posed.rotation) <= 3 * _AGREEMENT
@@ -184,9 +186,9 @@ class Odometer:
         if not len(points):
             return _Fit(STILL, np.empty((0, 3)), np.empty((0, 3)), convincing=False)
         rays = camera.rays(points)
-        guesses = (
-            camera.pixels(guide.moved(rays, guide.usual if narrow else 0)) if guide else points
-        )
+        guesses = points
+        if guide:
+            guesses = camera.pixels(guide.moved(rays, guide.median_inverse_range if narrow else 0))
         kept, after = follow_corners(reference.texture, sight.texture, points, guesses, narrow)
         start = rays[kept]
         end = camera.rays(after)
@@ -199,7 +201,7 @@ class Odometer:
             sight.pose is not None
             and len(kept) >= _SUPPORT * len(points)
             and np.ptp(points[kept], axis=0).max() >= _SPREAD * max(camera.shape)
-            and _typical_gap(moved.moved(start, moved.usual), end) <= view.cell
+            and _typical_gap(moved.moved(start, moved.median_inverse_range), end) <= view.cell
         )
         return _Fit(moved, start, end, bool(convincing))
 
@@ -208,7 +210,7 @@ class Odometer:
         if not len(fit.start):
             return 0.0
         leap = math.hypot(*posed.translation) > _TOP_SPEED * self._elapsed
-        nearness = fit.moved.usual if fit.moved.metric else leap / _USUAL_RANGE
+        nearness = fit.moved.median_inverse_range if fit.moved.metric else leap / _USUAL_RANGE
         miss = _typical_gap(posed.moved(fit.start, nearness), fit.end)
         return miss if miss > _AGREEMENT + _typical_gap(fit.start, fit.end) / 2 else 0.0
 

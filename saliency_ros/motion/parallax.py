@@ -52,14 +52,16 @@ class Parallax:
     ) -> np.ndarray:
         """Return the cells by which each wanted flow of a grey image misses all parallax."""
         view, camera = movement.view, movement.camera
-        travel = math.hypot(*camera.translation.tolist()) * camera.usual
+        travel = camera.parallax
         lines = np.zeros_like(flow)
         if travel:
             lines = resized(movement.own - view.flow(camera, 0), image.shape)
         doubt = _ASKEW * travel
         if camera.metric and inverse_depth is not None:
-            limits = depth_limits(inverse_depth, (0, _NEAREST * camera.usual))
-            least, most = (limit * view.forward / np.float32(camera.usual) for limit in limits)
+            limits = depth_limits(inverse_depth, (0, _NEAREST * camera.median_inverse_range))
+            least, most = (
+                limit * view.forward / np.float32(camera.median_inverse_range) for limit in limits
+            )
         else:
             least, most = (np.full(image.shape, limit, np.float32) for limit in (0, _NEAREST))
             doubt = max(doubt, self._scatter * movement.seconds)

@@ -15,7 +15,7 @@ from saliency_ros.head.trajectory import Trajectory
 from saliency_ros.parameters.definitions import parameter
 from saliency_ros.parameters.gaze_settings import GazeSettings
 from saliency_ros.simulation.drivers import TrajectoryDriver
-from saliency_ros.simulation.scene import Scene, distance_to_walls
+from saliency_ros.simulation.scene import Diorama, distance_to_walls
 
 _CYCLE = 0.005  # seconds between the controller's updates
 _EXPOSURE = 0.008  # seconds, which blurs a saccade
@@ -56,7 +56,7 @@ class Head:
     """
 
     def __init__(
-        self, scene: Scene, servo: HeadSettings = IDEAL, chain: Chain | None = None
+        self, scene: Diorama, servo: HeadSettings = IDEAL, chain: Chain | None = None
     ) -> None:
         self.chain = chain or pan_tilt_chain(GazeSettings())
         self.servo = servo

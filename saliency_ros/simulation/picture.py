@@ -8,7 +8,7 @@ import numpy as np
 from saliency_ros.base.resize import resized
 from saliency_ros.results.overlay import draw_text
 from saliency_ros.results.scanpath import numbered_path
-from saliency_ros.simulation.scene import Scene
+from saliency_ros.simulation.scene import Diorama
 
 _SHAPE = (480, 900)  # pixels of the panorama
 _PANEL = (360, 480)
@@ -58,7 +58,9 @@ class Story:
         return _side_by_side(panels) if panels else None
 
 
-def head_picture(scene: Scene, stops: Sequence[Sequence[float]], overlay: np.ndarray) -> np.ndarray:
+def head_picture(
+    scene: Diorama, stops: Sequence[Sequence[float]], overlay: np.ndarray
+) -> np.ndarray:
     """Draw the head's first round through its stops (pan, tilt), up to a stop in every place."""
     panorama = scene.panorama(0.0)
     height, width = panorama.shape[:2]

@@ -8,7 +8,7 @@ import numpy as np
 
 from saliency_ros.base.errors import InputError
 from saliency_ros.recordings.photos import read_photo
-from saliency_ros.simulation.scene import Guest, Scene, Thing, drawn_scene, photo_scene, plaster
+from saliency_ros.simulation.scene import Diorama, Guest, Thing, drawn_scene, photo_scene, plaster
 
 HEADS = ((12.0, -4.0), (-11.0, -3.0))  # the people's yaw and pitch in degrees
 _TINT = np.array([0.65, 0.82, 1.15])  # for the photo that is grey
@@ -31,20 +31,20 @@ _PEOPLE = {
 _THINGS = (Thing(32, 11, 4.5, (70, 165, 45), 6), Thing(-31, -12, 3.5, (50, 50, 215), 48))
 
 
-def room_scene() -> Scene:
+def room_scene() -> Diorama:
     """Stand the people behind a desk, between a door, a window and two plain things."""
     places = zip(_PEOPLE, HEADS, strict=True)
     guests = tuple(_guest(name, pitch, ((0.0, yaw),)) for name, (yaw, pitch) in places)
-    return Scene(Scene(_empty_room(), guests=guests).panorama(0.0), _THINGS)
+    return Diorama(Diorama(_empty_room(), guests=guests).panorama(0.0), _THINGS)
 
 
-def visit_scene() -> Scene:
+def visit_scene() -> Diorama:
     """The same room is empty at first. A visitor and a bystander come, and a card is held up."""
     # They walk in from beyond the panorama, which ends at 90°.
     visitor = _guest("astronaut", pitch=-4.0, course=((4.5, 110.0), (8.5, -2.0)))
     visitor = replace(visitor, lifts=((23.0, 20.0), (23.7, 2.0), (28.0, 2.0), (28.7, 20.0)))
     bystander = _guest("camera", pitch=1.0, course=((14.0, 110.0), (17.5, 20.0)), size=0.65)
-    return Scene(_empty_room(), _THINGS, (bystander, visitor))
+    return Diorama(_empty_room(), _THINGS, (bystander, visitor))
 
 
 def _empty_room() -> np.ndarray:
@@ -80,7 +80,7 @@ def cut_out(name: str) -> tuple[np.ndarray, tuple[float, float]]:
     return np.dstack([bgr, mask]), head
 
 
-def named_scene(name: str, seed: int = 0) -> Scene:
+def named_scene(name: str, seed: int = 0) -> Diorama:
     """Return `visit`, `room`, `drawn`, or the photo at a path."""
     if name == "drawn":
         return drawn_scene(seed)

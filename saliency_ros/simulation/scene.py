@@ -66,7 +66,7 @@ def distance_to_walls(origin: np.ndarray, rays: np.ndarray) -> np.ndarray:
     return 1 / np.maximum(np.maximum(nearness[..., 0], nearness[..., 1]), nearness[..., 2])
 
 
-class Scene:
+class Diorama:
     """A backdrop with things and people before it, as seen from the middle of the room."""
 
     def __init__(
@@ -143,7 +143,7 @@ def plaster(random: np.random.RandomState) -> np.ndarray:
     return np.clip(np.asarray(relief)[..., None] + (188, 196, 202), 0, 255).astype(np.uint8)
 
 
-def drawn_scene(seed: int = 0, mover_starts: float = 0.0) -> Scene:
+def drawn_scene(seed: int = 0, mover_starts: float = 0.0) -> Diorama:
     """Put five things on a plastered wall, too far apart for one view. One of them moves."""
     random = np.random.RandomState(seed)
     wall = plaster(random)
@@ -160,10 +160,10 @@ def drawn_scene(seed: int = 0, mover_starts: float = 0.0) -> Scene:
         )
         for i in range(5)
     )
-    return Scene(wall, things, has_depth=True)
+    return Diorama(wall, things, has_depth=True)
 
 
-def photo_scene(bgr: np.ndarray) -> Scene:
+def photo_scene(bgr: np.ndarray) -> Diorama:
     """Spread a photo over 100° of the view."""
     height, width = fitted(bgr.shape, 100 * PIXELS_PER_DEGREE)
-    return Scene(cv2.resize(bgr, (width, height), interpolation=cv2.INTER_AREA))
+    return Diorama(cv2.resize(bgr, (width, height), interpolation=cv2.INTER_AREA))

@@ -26,7 +26,7 @@ from saliency_ros.base.resize import resized
 from saliency_ros.frames.frame import Frame
 from saliency_ros.geometry.rotations import head_rotation
 from saliency_ros.parameters.settings import Settings
-from saliency_ros.simulation.scene import Scene, Thing, drawn_scene
+from saliency_ros.simulation.scene import Diorama, Thing, drawn_scene
 
 LEFT, RIGHT, LOW = (80, 100), (240, 100), (160, 190)
 DWELL = round(Settings().attention.dwell * 30)
@@ -113,7 +113,7 @@ def test_a_visited_thing_that_starts_to_wave_is_back_within_300_ms(colour):
 @pytest.mark.slow
 def test_inhibition_survives_looking_away_and_back():
     things = (Thing(20, 0, 4, RED, 48), Thing(-10, 5, 3, (150, 190, 150), 48))
-    scene = Scene(drawn_scene()._backdrop, things)
+    scene = Diorama(drawn_scene()._backdrop, things)
     joints, images = zip(*panning(scene, [(0, 0), (-25, 0), (0, 0)], 30), strict=True)
     results = play(images, attention__inhibition=10)
     assert shifts(results) == [0, DWELL]
@@ -125,7 +125,7 @@ def test_inhibition_survives_looking_away_and_back():
 @pytest.mark.slow
 def test_ids_last_across_a_turn_of_the_head():
     things = (Thing(20, 0, 4, RED, 48), Thing(-10, 5, 3, GREEN, 48), Thing(8, -9, 3, BLUE, 48))
-    views = panning(Scene(drawn_scene()._backdrop, things), [(0, 0), (-45, 0), (0, 0)], 45)
+    views = panning(Diorama(drawn_scene()._backdrop, things), [(0, 0), (-45, 0), (0, 0)], 45)
     results = play([image for _, image in views], attention__inhibition=0)
     before, after = (sorted((round(t.u / 40), t.id) for t in results[n].targets) for n in (40, -1))
     assert len(before) == 3 and before == after

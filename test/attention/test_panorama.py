@@ -127,7 +127,7 @@ def test_depth_behind_gives_the_cameras_movement_its_scale():
     moved = odometer.follow(
         view, Sight(np.roll(sight.bgr, 1, 1), inverse_depth), 0.1
     ).movement.camera
-    assert moved.metric and moved.usual == pytest.approx(0.5)
+    assert moved.metric and moved.median_inverse_range == pytest.approx(0.5)
     assert view.forward == pytest.approx(1)
 
 

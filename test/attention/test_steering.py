@@ -7,7 +7,7 @@ from scenes import BLUE, clutter, discs, near, panning, play, share, shifts, sti
 from saliency_ros import Attention, InputError
 from saliency_ros.frames.arrays import to_bgr
 from saliency_ros.frames.frame import Bias
-from saliency_ros.simulation.scene import Scene, Thing, drawn_scene
+from saliency_ros.simulation.scene import Diorama, Thing, drawn_scene
 
 LEFT, RIGHT, LOW, BARE = (80, 100), (240, 100), (160, 190), (160, 50)
 FAINT = (125, 125, 175)
@@ -83,7 +83,7 @@ def test_detections_end_with_an_empty_message_or_their_timeout():
 
 
 def test_a_late_box_lands_on_its_thing_after_the_camera_has_turned():
-    scene = Scene(drawn_scene()._backdrop, (Thing(0, 0, 3, BLUE, 48), Thing(15, 9, 3, BLUE, 48)))
+    scene = Diorama(drawn_scene()._backdrop, (Thing(0, 0, 3, BLUE, 48), Thing(15, 9, 3, BLUE, 48)))
     images = [image for _, image in panning(scene, [(0, 0), (15, 0)], 15)]
     late = {"detections": [box((320, 240), side=50)], "steering_stamp": 1 + 10 / 30}
     results = stream(images, 30, lambda n: late if n == 29 else {})

@@ -15,7 +15,7 @@ from saliency_ros.geometry.rotations import head_rotation
 from saliency_ros.motion.egomotion import angle
 from saliency_ros.parameters.settings import Settings
 from saliency_ros.simulation.head import Head, HeadSettings
-from saliency_ros.simulation.scene import Scene, Thing, drawn_scene, photo_scene
+from saliency_ros.simulation.scene import Diorama, Thing, drawn_scene, photo_scene
 
 
 def walking(scene, speed, count, rate=30):
@@ -101,7 +101,7 @@ def test_without_a_reading_there_is_no_range(value):
 def test_depth_from_the_frame_before_is_carried_along():
     backdrop = photo_scene(clutter((1000, 1000), depth=4))._backdrop
     views = [
-        image for _, image in panning(Scene(backdrop, (Thing(0, 0, 1, RED, 48),)), [(20, 0)], 12)
+        image for _, image in panning(Diorama(backdrop, (Thing(0, 0, 1, RED, 48),)), [(20, 0)], 12)
     ]
     pipeline, depths = Pipeline(), [np.where(image[..., 0] < 80, 1.0, 3.0) for image in views]
     for n in range(1, 12):
@@ -123,7 +123,7 @@ def test_poses_keep_the_memory_through_a_turn_that_cannot_be_seen():
 @pytest.mark.slow
 @pytest.mark.parametrize("knows", [("depth",), ("depth", "pose")])
 def test_a_thing_that_was_walked_past_is_known_again(knows):
-    scene = Scene(drawn_scene()._backdrop, (Thing(18, 0, 3, RED, 48), Thing(-15, 0, 3, BLUE, 48)))
+    scene = Diorama(drawn_scene()._backdrop, (Thing(18, 0, 3, RED, 48), Thing(-15, 0, 3, BLUE, 48)))
     steps = list(walking(scene, 1.2, 56, 15))
     given = [{"depth": depth, "pose": pose} for _, depth, pose in steps]
     results = stream([s[0] for s in steps], 15, lambda n: {k: given[n][k] for k in knows})

@@ -55,7 +55,7 @@ class Heading:
         self.yaw += left
         self.pitch = smoothed(self.pitch + up, self.neck[1], movement.seconds, _STRIDES)
 
-        step = -movement.camera.translation * movement.camera.usual
+        step = -movement.camera.translation * movement.camera.median_inverse_range
         left, up = bearing(step, scene.roll)
         travel = cmath.rect(math.hypot(*step) * math.cos(up), self.yaw + left)
         self._velocity *= math.exp(-movement.seconds / _STRIDES)

@@ -31,17 +31,23 @@ def _grow(
     for n in range(len(seeds)):
         if labels[seeds[n]] >= 0 or count == MAX_REGIONS:
             continue
-        number, done, found, least = count, 0, 1, _EXTENT * heights[seeds[n]]
-        queue[0], labels[seeds[n]] = seeds[n], count
+        number = count
+        least = _EXTENT * heights[seeds[n]]
+        labels[seeds[n]] = count
+        queue[0] = seeds[n]
+        done, found = 0, 1
         while done < found:
-            here, done = queue[done], done + 1
+            here = queue[done]
+            done += 1
             x = here % columns
             for cell in (here - columns, here + columns, here - (x > 0), here + (x < columns - 1)):
                 if 0 <= cell < len(labels):
                     if 0 <= labels[cell] < number:
                         number = labels[cell]
                     elif labels[cell] < 0 and heights[cell] >= least:
-                        labels[cell], queue[found], found = count, cell, found + 1
+                        labels[cell] = count
+                        queue[found] = cell
+                        found += 1
         for i in range(found):
             labels[queue[i]] = number
         count += number == count

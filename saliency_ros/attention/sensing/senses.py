@@ -95,7 +95,9 @@ class Senses:
         moved = travel.movement.camera
         if moved is not STILL:
             self._orientation = moved.rotation @ self._orientation
-            self._travel = self._travel - moved.usual * moved.translation @ self._orientation
+            self._travel = (
+                self._travel - moved.median_inverse_range * moved.translation @ self._orientation
+            )
         return Scene(
             now=now,
             bgr=frame.bgr,
