@@ -8,7 +8,7 @@ from geometry_msgs.msg import PointStamped
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import JointState, PointCloud2
+from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Float32MultiArray, String
 from std_srvs.srv import SetBool
 
@@ -22,13 +22,14 @@ from saliency_ros.nodes.ros.body_input import BodyInput
 from saliency_ros.nodes.ros.diagnostics import Diagnostics, Trouble, steady_timer
 from saliency_ros.nodes.ros.head_action import CommandAction, action_type
 from saliency_ros.nodes.ros.head_commands import TOPIC, CommandTopic, message_type
+from saliency_ros.nodes.ros.intake import polled, taken
 from saliency_ros.nodes.ros.messages import optional_message
 from saliency_ros.nodes.ros.settings import LiveSettings
 from saliency_ros.nodes.ros.stretch_action import StretchAction
 from saliency_ros.parameters.definitions import definitions, unknown
 from saliency_ros.parameters.gaze_settings import GazeSettings, may_be_a_limit
 
-_REACH_PERIOD = 0.04  # seconds
+_REACH_TICKS = 2  # between two messages
 _ANY_PUBLISHER = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 _LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -48,23 +49,22 @@ class GazeNode(Node):
         self._gaze = Gaze(self.resolve_topic_name(TOPIC))
         self._body = BodyInput(self, self._gaze)
         self._commands = 0
+        self._ticks = 0
         self._ending = False
         self._output = self._connect(self._settings.value.command)
         self._reach = self.create_publisher(Float32MultiArray, "saliency/reach", 1)
+        self._pixels = polled(self, PointStamped, "saliency/fixation_pixel", depth=1)
         self._targets: Any = None
         for kind, topic, callback, qos in (
             (PointStamped, "saliency/fixation", self._on_fixation, _ANY_PUBLISHER),
-            (PointStamped, "saliency/fixation_pixel", self._on_image_header, _ANY_PUBLISHER),
             (PointStamped, "saliency/shift", self._on_shift, _ANY_PUBLISHER),
-            (JointState, "joint_states", self._on_joints, _ANY_PUBLISHER),
             (String, "robot_description", self._on_description, _LATCHED),
         ):
             self.create_subscription(kind, topic, callback, qos)
         if transforms := optional_message("tf2_msgs", "TFMessage"):
             self.create_subscription(transforms, "/tf_static", self._on_static, _LATCHED)
         self.create_service(SetBool, "~/enable", self._on_enable)
-        steady_timer(self, PERIOD, self._steer)
-        steady_timer(self, _REACH_PERIOD, self._publish_reach)
+        steady_timer(self, PERIOD, self._tick)
         steady_timer(self, 0.5, self._ask_for_frame)
         Diagnostics(self, self._report)
         self._steer()
@@ -91,10 +91,6 @@ class GazeNode(Node):
     def _on_shift(self, message: PointStamped) -> None:
         self._gaze.see_shift(nanoseconds(message) / 1e9)
 
-    def _on_joints(self, message: JointState) -> None:
-        settings = self._settings.value
-        self._gaze.see_joints(nanoseconds(message) / 1e9, message.name, message.position, settings)
-
     def _on_description(self, message: String) -> None:
         self._gaze.body.describe(message.data)
 
@@ -113,11 +109,20 @@ class GazeNode(Node):
             response.message += f", but the head may still be moving: {self._gaze.unstopped}"
         return response
 
+    def _tick(self) -> None:
+        """One timer serves both jobs, since waking costs rclpy more than either of them."""
+        self._steer()
+        self._ticks += 1
+        if self._ticks % _REACH_TICKS == 0:
+            self._publish_reach()
+
     def _steer(self) -> None:
         settings = self._settings.value
         if self._ending:
             settings = replace(settings, enabled=False)
-        self._body.collect(with_tf=bool(settings.fixed_frame))
+        self._body.collect(settings)
+        for pixel in taken(self._pixels, 1):
+            self._on_image_header(pixel)
         now = self.get_clock().now().nanoseconds / 1e9
         command = self._gaze.step(now, settings, self._output.taken)
         controller = self._gaze.controller

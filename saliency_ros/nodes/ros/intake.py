@@ -17,7 +17,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.exceptions import InvalidHandle
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
-from rclpy.qos import QoSProfile
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 _TURN = 0.05  # seconds at most between turns, and so until a new subscription is heard
 _BATCH_TURN = 0.01  # the same, while there are batches to collect
@@ -123,6 +123,14 @@ def _deliver(entries: list[_Entry], ready: list[int]) -> None:
         elif ready and (delivery == Delivery.EACH or subscription.handle.pointer in ready):
             for message in taken(subscription, _MOST if delivery == Delivery.EACH else 1):
                 subscription.callback(message)
+
+
+def polled(node: Node, kind: Any, topic: str, depth: int, raw: bool = False) -> Any:
+    """Subscribe to any publisher, for messages that wake nobody and wait to be `taken`."""
+    qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+    return node.create_subscription(
+        kind, topic, lambda _: None, qos, callback_group=NotForTheExecutor(), raw=raw
+    )
 
 
 def taken(subscription: Any, most: int) -> Iterator[Any]:
