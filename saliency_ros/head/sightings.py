@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saliency_ros.head.linkage import bearings
+from saliency_ros.head.linkage import bearings, turn_nearest
 
 DELAYS = np.arange(-15, 21) / 50  # seconds by which a stamp may be later than the exposure
 EXACT = 15  # the place of zero among them
@@ -74,8 +74,9 @@ class Sightings:
         return np.einsum("...ij,...j->...i", poses[..., :3, :3], self.points) + poses[..., :3, 3]
 
     def paths(self, delay: int | slice = slice(None)) -> np.ndarray:
-        """Return the (yaw, pitch) of those places."""
-        return np.unwrap(bearings(self.places(delay)), axis=-2)
+        """Return the (yaw, pitch) of those places, each within half a turn of the first."""
+        angles = bearings(self.places(delay))
+        return turn_nearest(angles, angles[..., :1, :])
 
 
 def line_fit(stamps: np.ndarray, paths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
