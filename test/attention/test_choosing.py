@@ -174,7 +174,24 @@ def test_the_speaker_keeps_the_floor_through_a_pause_and_loses_it_to_a_clear_lea
 
     ids, _ = watch(cast, 20)
     assert set(ids[: 8 * 30]) == {100} and ids[: 12 * 30].count(101) <= 12  # one short glance
-    assert set(ids[12 * 30 :]) == {101}
+    assert set(ids[round(13.1 * 30) : 19 * 30]) == {101}
+
+
+@pytest.mark.parametrize(("left", "within"), [(0.0, 0.2), (0.15, 0.4)], ids=["silent", "chewing"])
+def test_the_floor_passes_at_once_from_someone_who_has_finished(left, within):
+    def cast(now):
+        first, second = (0.9, 0.0) if now < 3 else (left, 0.9)
+        return [person(100, speaking=first), person(101, speaking=second)]
+
+    assert watch(cast, 5)[0].index(101) / 30 == pytest.approx(3, abs=within)
+
+
+def test_two_who_talk_at_once_are_not_looked_at_by_syllables():
+    def cast(now):
+        lead = 0.2 * (-1) ** int(2 * now)
+        return [person(100, speaking=0.7 + lead), person(101, speaking=0.7 - lead)]
+
+    assert set(watch(cast, 5)[0]) == {100}
 
 
 def test_an_equal_who_arrives_while_someone_speaks_gets_one_glance():

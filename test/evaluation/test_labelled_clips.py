@@ -120,7 +120,7 @@ def test_attention_is_on_the_speaker_also_while_the_camera_turns(saliency, data,
     assert saliency("eval", data / "conversations", "--out", tmp_path)[0] == 0
     mean = last_row(tmp_path)
     for camera in ("", ", turning"):
-        assert mean[f"on the watched face{camera}"] >= 0.75
+        assert mean[f"on the watched face{camera}"] >= (0.75 if camera else 0.77)
         assert mean[f"shifts a minute{camera}"] <= 35
     assert mean["speaking AUC"] >= 0.89
 
