@@ -18,7 +18,7 @@ _POSTURE = 1e-4  # the weight of the natural posture, for the joint nearest the 
 _HEAVIER = 2.0  # how much dearer each joint is to move than the next one towards the camera
 _OBLIQUE = 0.35  # radians by which leaning axes may reach further than they seem to at rest
 _LONGEST_STEP = 0.7  # radians
-_CONVERGED = 1e-4  # radians of a step, after which the error is far smaller
+_CONVERGED = 1e-6  # radians
 _STEPS = 25
 
 

@@ -31,9 +31,9 @@ def test_demo(tmp_path, given):
 
 def test_bench_reports_every_live_case(tmp_path):
     output = command("bench", "--only", "live", "--seconds", 1, cwd=tmp_path)
-    answered = [float(share) for share in re.findall(r"([\d.]+)%", output)]
+    shares = [float(share) for share in re.findall(r"([\d.]+)%", output)]
     hosts = 4 if can_make_hosts() else 1  # each with two sizes and two kinds of camera
-    assert len(answered) == 7 + 4 * hosts and min(answered) > 0
+    assert len(shares) == 2 * 7 + 4 * hosts and min(shares) > 0  # answered, and of a core
     assert "median above echo" in output and "at a best-effort subscriber" in output
 
 
