@@ -41,6 +41,14 @@ def test_the_filter_is_a_kalman_filter_of_constant_velocity():
         assert track.covariance[1:] == pytest.approx(covariance.ravel()[[0, 1, 3]], rel=1e-5)
 
 
+def test_a_new_head_makes_up_the_way_that_its_flow_shows():
+    model = HeadModel()
+    seen = Observation(AHEAD, (SIZE / 2, SIZE / 2), 1.0)
+    track = model.begun(Track(1, Source.HEAD, seen, 0, 0, AHEAD))
+    carried = model.carried(track, np.array((0.3, 0, 0)), now=0.1)
+    assert (carried.ray[0], carried.velocity[0]) == pytest.approx((0.03, 0.3), abs=1e-4)
+
+
 def test_two_by_two_are_paired_only_if_their_posterior_is_certain_enough():
     for own, other in itertools.product((8.0, 11.0), (2.0, 7.0, 7.9)):
         log_odds = np.array([(own, other), (other, own)])

@@ -99,6 +99,17 @@ def test_a_late_box_lands_on_its_thing_after_the_thing_has_moved():
     assert near(results[-1].targets[0], (70 + 4 * 23, 110), 15)
 
 
+def test_a_slow_detectors_box_stays_on_a_thing_that_sways():
+    places = [(160 + round(50 * np.sin(np.pi * n / 22)), 110) for n in range(120)]
+    images = [clutter(seed=3, depth=15) for _ in places]
+    for (u, _), image in zip(places, images, strict=True):
+        image[80:140, u - 30 : u + 30] = clutter((60, 60), depth=90)
+    boxes = [{"detections": [box(place, side=60)]} for place in places]
+    results = stream(images, 30, lambda n: {} if n % 27 else boxes[n])
+    assert all(near(r.targets[0], place, 35) for r, place in zip(results, places, strict=True))
+    assert {result.fixation.reason for result in results} == {"detection"}
+
+
 @pytest.mark.parametrize("point", [(0, -0.25, 1), (2, 0, 0.5), (-0.1, 0, -3)])
 def test_a_request_takes_attention_at_once_and_holds_it_while_it_is_repeated(point):
     results = stream(still(ROOM, 60), 10, lambda n: {"look_at": point} if n in (1, 11, 21) else {})

@@ -85,6 +85,11 @@ class HeadModel(Model):
         """Until its velocity is measured, a camera that follows it would leave a head behind."""
         return track.covariance.velocity > (self.speed * self.scale(track) / 2) ** 2
 
+    def carried(self, track: Track, velocity: np.ndarray, now: float) -> Track:
+        """A head is measured so often that it has had this velocity ever since."""
+        ray = track.ray + (velocity - track.velocity) * (now - track.covariance.time)
+        return track._replace(ray=ray / np.linalg.norm(ray), velocity=velocity)
+
     def stays(self, track: Track, now: float, recall: float) -> bool:
         """Whoever walks out of the view is not where they left it."""
         walked_off = now - track.seen >= COASTING and track.pace > self.strolling

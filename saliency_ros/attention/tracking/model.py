@@ -113,9 +113,8 @@ class Model:
         return track.source > Source.HEAD
 
     def carried(self, track: Track, velocity: np.ndarray, now: float) -> Track:
-        """Return a track that has had the flow's velocity ever since it was last measured."""
-        ray = track.ray + (velocity - track.velocity) * (now - track.covariance.time)
-        return track._replace(ray=ray / np.linalg.norm(ray), velocity=velocity)
+        """Return a track that moves as the flow does."""
+        return track._replace(velocity=velocity)
 
     def stays(self, track: Track, now: float, recall: float) -> bool:
         """Tell whether a track is kept. What was seen only briefly is soon forgotten."""
