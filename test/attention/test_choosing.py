@@ -61,7 +61,7 @@ def decisions(cast, seconds, rate=30, reach=None, **changes):
         if reach:
             chooser.set_reach(reach(now) if callable(reach) else reach, now)
         tracks = [candidate.track for candidate in candidates]
-        in_range = {track.id for track in chooser.in_range(scene, tracks)}
+        in_range = {track.id for track in chooser.in_range(scene, tracks) if not track.lost}
         yield chooser.choose(scene, tracks, [c for c in candidates if c.id in in_range], False)
 
 
@@ -112,6 +112,40 @@ def test_a_glance_at_what_starts_to_move_comes_back_to_the_same_person():
 
     ids, _ = watch(cast, 3)
     assert (ids[59], ids[61], ids[83], ids[86]) == (101, 2, 2, 101)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_what_starts_to_move_at_any_time_in_a_turn_gets_its_glance_within_a_dwell(count):
+    for onset in np.arange(0.1, 2, 0.1):
+        news = [*people(count), thing(1), thing(2, 0.5, onset=onset)]
+        ids, _ = watch(lambda now, a=onset, b=news: b if now >= a else b[:-1], onset + 0.9)
+        assert 2 in ids, onset
+
+
+def test_a_lamp_that_blinks_is_inhibited_like_any_other_thing():
+    def cast(now):
+        lamp = thing(3, 4)
+        dark = lamp._replace(track=lamp.track._replace(missed=0.1))
+        return [thing(1), thing(2), lamp if now % 0.4 < 0.1 else dark]
+
+    ids, shifts = watch(cast, 30)
+    assert 3 in ids and len(shifts) < 45
+
+
+@pytest.mark.parametrize("dwell", [0.2, 0.8])
+def test_listeners_share_the_glances_however_brief_those_are(dwell):
+    listeners = [person(101 + n) for n in range(3)]
+    ids, _ = watch([person(100, speaking=1), *listeners], 60, attention__dwell=dwell)
+    counts = [ids.count(listener.id) for listener in listeners]
+    assert min(counts) >= max(counts) / 2 > 0
+
+
+def test_a_thing_that_slips_out_of_view_at_once_has_not_had_its_look():
+    def cast(now):
+        return [thing(1, 1.2, left=45 * (0.05 < now < 0.5)), thing(2), thing(3)]
+
+    ids, _ = watch(cast, 2.5)
+    assert ids[0] == 1 and ids.count(1) >= 24
 
 
 def test_a_restless_room_does_not_take_the_time_from_people():

@@ -127,10 +127,11 @@ class Chooser:
         return choice and Decision(choice, shift)
 
     def _note_visit(self, situation: Situation) -> None:
-        """A look that was cut off at once has shown nothing, and so is no visit."""
+        """What slips out of the view at once has not had its look."""
         self.visits = {id_: at for id_, at in self.visits.items() if id_ in situation.tracks}
-        if situation.last and situation.held >= situation.shortest:
-            self.visits[situation.last.id] = situation.now
+        left = situation.last and situation.tracks.get(situation.last.id)
+        if left and (left.place.in_view or situation.held >= situation.shortest):
+            self.visits[left.id] = situation.now
 
 
 def _can_reach(thing: Track, scene: Scene, reach: Reach) -> bool:

@@ -32,7 +32,7 @@ def urgent(
                 return stranger
     if speaker or owed <= -_NEWS_ADVANCE * dwell:
         return None
-    return next(filter(situation.is_news, situation.ordinary), None)
+    return next((thing for thing in situation.ordinary if situation.is_news(thing, dwell)), None)
 
 
 def longest(

@@ -132,9 +132,13 @@ class Situation:
         """Tell whether a candidate has had no attention lately."""
         return self.visited(candidate) <= self.now - RECALL * self.inhibition
 
-    def is_news(self, candidate: Candidate) -> bool:
-        """Tell whether a thing has just appeared or begun to move, since the last shift."""
-        return candidate.track.onset > max(self.since, self.now - NEWS) and self.is_free(candidate)
+    def is_news(self, candidate: Candidate, wait: float = 0.0) -> bool:
+        """Tell whether a thing has just appeared or begun to move, since the last shift.
+
+        It may have had to `wait` some seconds more, for a look to end.
+        """
+        earliest = max(self.since, self.now - NEWS - wait)
+        return candidate.track.onset > earliest and self.is_free(candidate)
 
     def is_free(self, candidate: Candidate) -> bool:
         """Tell whether a thing is neither inhibited, nor half hidden as it crosses the edge."""
