@@ -8,6 +8,7 @@ import pytest
 from saliency_ros.attention.sensing.observations import Observation, Source
 from saliency_ros.attention.tracking.heads import HeadModel
 from saliency_ros.attention.tracking.model import pair_up
+from saliency_ros.attention.tracking.things import RegionModel
 from saliency_ros.attention.tracking.track import Track
 
 AHEAD = np.array([0, 0, 1.0])
@@ -47,6 +48,14 @@ def test_a_new_head_makes_up_the_way_that_its_flow_shows():
     track = model.begun(Track(1, Source.HEAD, seen, 0, 0, AHEAD))
     carried = model.carried(track, np.array((0.3, 0, 0)), now=0.1)
     assert (carried.ray[0], carried.velocity[0]) == pytest.approx((0.03, 0.3), abs=1e-4)
+
+
+@pytest.mark.parametrize(("sizes", "least", "most"), [(0.02, 0.1, 0.2), (0.5, 0.95, 1)])
+def test_a_still_region_s_point_ignores_a_flicker_and_follows_a_step(sizes, least, most):
+    seen = Observation(AHEAD, (SIZE / 2, SIZE / 2), 1.0)
+    aside = seen._replace(ray=np.array((np.sin(sizes * SIZE), 0, np.cos(sizes * SIZE))))
+    track = RegionModel().updated(Track(1, Source.REGION, seen, 0, 0, AHEAD), aside, now=0.07)
+    assert least < track.ray[0] / aside.ray[0] <= most
 
 
 def test_two_by_two_are_paired_only_if_their_posterior_is_certain_enough():

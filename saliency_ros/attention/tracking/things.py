@@ -1,5 +1,6 @@
 """Regions of the priority, and other nodes' boxes. Their velocity comes from the flow."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -76,6 +77,7 @@ class RegionModel(Model):
     colour = 10.0  # 8-bit levels of difference, for each of which the odds fall to 1/e
     matched = 0.6  # of another's strength; a weaker thing that it passes is simply covered
     easing = 0.5  # seconds in which its colour, and the point on a still one, follow the region
+    flicker = 0.09  # of its size, by which a changing outline moves a still one's centre
 
     def may_continue(self, track: Track, source: Source) -> bool:
         """A thing keeps its id once its box has gone."""
@@ -97,14 +99,15 @@ class RegionModel(Model):
         return track._replace(onset=track.born) if seen.changed else track
 
     def updated(self, track: Track, seen: Observation, now: float) -> Track:
-        """Ease the point on a still thing, whose outline may flicker."""
+        """Ease the point on a still thing, and the faster the less a flicker explains its lag."""
         share = share_of(now - track.seen, self.easing)
-        still = not (seen.moving or seen.changed)
+        surprise = (math.dist(track.ray, seen.ray) / (self.flicker * seen.size)) ** 2
+        gain = 1 if seen.moving or seen.changed else 1 - (1 - share) ** (1 + surprise)
         began = seen.exciting and now - track.excited >= CALM
         moved = now if seen.moving else track.moved
         may_move = now - moved < CALM or seen.changed
         return track._replace(
-            ray=towards(track.ray, seen.ray, share) if still else seen.ray,
+            ray=towards(track.ray, seen.ray, gain),
             velocity=track.velocity if may_move else AT_REST,
             covariance=Covariance(now, velocity=may_move * (self.speed * self.scale(track)) ** 2),
             last=seen._replace(appearance=mixed_colours(track.last, seen, share)),
