@@ -50,12 +50,12 @@ def test_a_new_head_makes_up_the_way_that_its_flow_shows():
     assert (carried.ray[0], carried.velocity[0]) == pytest.approx((0.03, 0.3), abs=1e-4)
 
 
-@pytest.mark.parametrize(("sizes", "least", "most"), [(0.02, 0.1, 0.2), (0.5, 0.95, 1)])
-def test_a_still_region_s_point_ignores_a_flicker_and_follows_a_step(sizes, least, most):
+@pytest.mark.parametrize(("sizes", "lag"), [(0.1, 0.087), (0.5, 0.15), (1, 0.15)])
+def test_a_still_region_s_point_eases_along_and_trails_by_no_more_than_a_flicker(sizes, lag):
     seen = Observation(AHEAD, (SIZE / 2, SIZE / 2), 1.0)
     aside = seen._replace(ray=np.array((np.sin(sizes * SIZE), 0, np.cos(sizes * SIZE))))
     track = RegionModel().updated(Track(1, Source.REGION, seen, 0, 0, AHEAD), aside, now=0.07)
-    assert least < track.ray[0] / aside.ray[0] <= most
+    assert (aside.ray[0] - track.ray[0]) / SIZE == pytest.approx(lag, abs=0.001)
 
 
 def test_two_by_two_are_paired_only_if_their_posterior_is_certain_enough():

@@ -77,7 +77,7 @@ class RegionModel(Model):
     colour = 10.0  # 8-bit levels of difference, for each of which the odds fall to 1/e
     matched = 0.6  # of another's strength; a weaker thing that it passes is simply covered
     easing = 0.5  # seconds in which its colour, and the point on a still one, follow the region
-    flicker = 0.09  # of its size, by which a changing outline moves a still one's centre
+    flicker = 0.15  # of its size, by which a changing outline may move a still one's centre
 
     def may_continue(self, track: Track, source: Source) -> bool:
         """A thing keeps its id once its box has gone."""
@@ -99,10 +99,10 @@ class RegionModel(Model):
         return track._replace(onset=track.born) if seen.changed else track
 
     def updated(self, track: Track, seen: Observation, now: float) -> Track:
-        """Ease the point on a still thing, and the faster the less a flicker explains its lag."""
+        """Ease the point on a still thing, which trails by no more than a flicker explains."""
         share = share_of(now - track.seen, self.easing)
-        surprise = (math.dist(track.ray, seen.ray) / (self.flicker * seen.size)) ** 2
-        gain = 1 if seen.moving or seen.changed else 1 - (1 - share) ** (1 + surprise)
+        flicker = 0 if seen.moving or seen.changed else self.flicker * seen.size
+        gain = max(share, 1 - flicker / (math.dist(track.ray, seen.ray) + 1e-9))
         began = seen.exciting and now - track.excited >= CALM
         moved = now if seen.moving else track.moved
         may_move = now - moved < CALM or seen.changed
