@@ -3,13 +3,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from same_bits import load_libraries
 
-from saliency_ros.base.thread_pools import limit_thread_pools
 from saliency_ros.nodes.ros.confinement import confine
 
 # Before anything can start ROS: no test may reach a real robot.
 confine()
-limit_thread_pools()
+load_libraries()
 
 _READERS = ("av", "mcap", "rosbags", "tqdm")
 # A skip at a module's top would end the whole collection under launch_testing's plugin.
