@@ -17,7 +17,7 @@ from saliency_ros.frames.encodings import decode_file
 # Pillow recognises these, but draws them only with other programs, or not at all.
 _NOT_PHOTOS = ("BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF")
 _KEYED_MODES = ("1", "L", "I", "I;16", "RGB")  # in which one value may stand for transparent
-_KEY_SCALE = {"L;2": 85, "L;4": 17}  # Pillow scales such a PNG's pixels, but not its clear level
+_LEVELS = {"L;2": 4, "L;4": 16}  # of such a PNG
 _STRIP = 256  # rows that are converted at a time, so that a huge photo is not held many times
 
 
@@ -55,12 +55,18 @@ def read_pixels(path: Path) -> tuple[np.ndarray, np.ndarray | None]:
             pixels = _by_pillow(upright) if pixels is None else pixels
             alpha = _converted(upright, "RGBA", [3])[..., 0] if has_alpha else None
         if key is not None:
-            clear = np.array(key)[..., ::-1] if np.ndim(key) else key * _KEY_SCALE.get(stored, 1)
+            clear = np.array(key)[..., ::-1] if np.ndim(key) else _scaled(key, stored)
             clear = 255 * bool(key) if image.mode == "1" else clear
             alpha = (np.atleast_3d(pixels) != clear).any(2) * np.uint8(255)
         if alpha is not None and alpha.shape != pixels.shape[:2]:
             raise InputError("its orientation cannot be applied to its transparency")
         return checked(pixels), alpha
+
+
+def _scaled(key: int, stored: str) -> int:
+    """Only newer Pillows scale the clear level as they do the pixels. Its low bits stay alike."""
+    levels = _LEVELS.get(stored)
+    return key % levels * 255 // (levels - 1) if levels else key
 
 
 @cache
