@@ -1,6 +1,7 @@
 """What attention makes of a head's direction, and of what the reader finds in a face."""
 
 import math
+from functools import partial
 from itertools import cycle
 
 import numpy as np
@@ -128,9 +129,9 @@ def test_a_face_that_stays_in_place_lives_by_its_own_changes(monkeypatch, change
 
 @pytest.mark.slow
 def test_a_face_that_only_the_cameras_travel_moves_is_a_poster(monkeypatch):
-    def walking(now, _results):
+    def walking(now, _results, axis=0):
         pose = np.eye(4)
-        pose[0, 3] = 0.015 * math.sin(3 * now)
+        pose[axis, 3] = 0.015 * math.sin(3 * now)
         return {"pose": pose}
 
     def script(now):
@@ -138,6 +139,8 @@ def test_a_face_that_only_the_cameras_travel_moves_is_a_poster(monkeypatch):
 
     assert perform(monkeypatch, script, 22, 5, walking)[-1].people[0].engagement == 0
     assert perform(monkeypatch, script, 22, 5)[-1].people[0].engagement > 0.3
+    bobbing = partial(walking, axis=1)  # this explains no sway to the side
+    assert perform(monkeypatch, script, 22, 5, bobbing)[-1].people[0].engagement > 0.3
 
 
 def test_no_face_is_read_while_the_camera_turns_fast(monkeypatch):

@@ -60,12 +60,11 @@ def _read(head: Track, moment: Moment, last: Reading) -> Reading:
         return last
     turn = float(np.linalg.norm(scene.orientation - memo.anchor.orientation)) / math.sqrt(2)
     travel = math.dist(scene.travel, memo.anchor.travel)
-    slack = _SLIP * turn + _NEARER * travel
     stayed = turn <= _STEADY and travel <= _IN_PLACE
     comparable = bool(last.memo) and stayed and scene.steady
     face = moment.face
     since = scene.now - min(moment.seconds, _SPAN)
-    if face.stirred >= since or (comparable and _has_stirred(head, moment, memo.anchor, slack)):
+    if face.stirred >= since or (comparable and _has_stirred(head, moment, memo.anchor, turn)):
         memo = _Memo(_anchor(head, moment), stirred=scene.now, credible=True)
     elif comparable or face.compared >= since:
         memo = memo._replace(still=memo.still + scene.now - since)
@@ -90,15 +89,18 @@ def _anchor(head: Track, moment: Moment) -> _Anchor:
     )
 
 
-def _has_stirred(head: Track, moment: Moment, anchor: _Anchor, slack: float) -> bool:
-    """The camera's own movement may have shifted a poster by `slack` radians."""
+def _has_stirred(head: Track, moment: Moment, anchor: _Anchor, turn: float) -> bool:
+    """The camera's travel shifts a poster along one line, and the further the nearer it is."""
     scene = moment.scene
-    expected = scene.orientation @ anchor.orientation.T @ anchor.ray
-    u, v = scene.view.camera.pixels(expected)[0].tolist()
+    if_far = scene.orientation @ anchor.orientation.T @ anchor.ray
+    way = scene.orientation @ (anchor.travel - scene.travel)
+    way -= if_far * (way @ if_far)
+    u, v = scene.view.camera.pixels(if_far)[0].tolist()
     found = match(scene.bgr, scene.view.camera, anchor.template, anchor.box._replace(u=u, v=v))
-    least = head.last.size * (_SWAY + _NOISE / anchor.box.height) + slack
+    nearness = min(max((found.ray - if_far) @ way / (way @ way + 1e-18), 0), _NEARER)
+    least = head.last.size * (_SWAY + _NOISE / anchor.box.height) + _SLIP * turn
     # On a bare wall the estimate of the turn creeps, so keeping its pixel is keeping still too.
-    shift = min(math.dist(found.ray, expected), math.dist(found.ray, anchor.ray))
+    shift = min(math.dist(found.ray, if_far + nearness * way), math.dist(found.ray, anchor.ray))
     return found.likeness < _SAME or shift > least
 
 
