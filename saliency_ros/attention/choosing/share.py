@@ -77,6 +77,7 @@ class SharePolicy:
             return self._glance_left > 1e-6 and situation.held < situation.dwell + _TRAVEL
         if current.id in self._weights and current.id != self._partner:
             self._begin(situation, current, glance=0)  # an earlier policy has led there
+            self._turn_left -= situation.held
         least = _glance_length(situation, speaker)
         return situation.held < (least if current.id == self._partner else min(SHORTEST, least))
 
