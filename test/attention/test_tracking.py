@@ -231,6 +231,29 @@ def test_one_face_in_changing_light_keeps_one_id(monkeypatch, gains):
     assert len({person.id for result in results for person in result.people}) == 1
 
 
+def watched(bearings, camera=STILL):
+    """Return the track of a head that is seen at these bearings, five times a second."""
+    view = View(Camera.from_fov(640, 480, 1.05))
+    tracker = Tracker(Ids())
+    for n, left in enumerate(bearings):
+        head = Observation(ray_at(left, 0, 0), (0.04, 0.04), 0.9, appearance=np.zeros(6))
+        tracker.predict(n / 5, Movement(view, 0.2, camera))
+        tracker.update(Report(Source.HEAD, [head], 0.2))
+    (track,) = tracker.tracks
+    return track
+
+
+def test_someone_who_has_crossed_the_view_and_stopped_is_standing():
+    assert watched([*np.linspace(-0.45, 0.45, 20), *[0.45] * 15]).pace < 0.05
+
+
+def test_a_track_follows_a_surprise_more_closely_from_a_camera_that_travels():
+    def lag(camera):
+        return np.linalg.norm(watched([0] * 9 + [0.02], camera).ray - ray_at(0.02, 0, 0))
+
+    assert lag(Egomotion(np.eye(3), np.array([0, 0, -0.03]))) < lag(STILL) / 2
+
+
 def test_a_box_around_a_person_and_a_thing_is_about_the_person():
     view = View(Camera.from_fov(640, 480, 1.05))
     head = Observation(ray_at(0, 0.2, 0), (0.04, 0.04), 0.9, appearance=np.zeros(6))

@@ -28,6 +28,7 @@ MODELS: Mapping[Source, Model] = {
     Source.SHOWN: ShownModel(),
 }
 _MAX_TRACKS = 512
+_STEP = 0.1  # seconds for which an error in a thing's parallax keeps its direction
 
 
 class Ids:
@@ -83,6 +84,10 @@ class Tracker:
         rays = np.array([track.ray for track in tracks]) + velocities * movement.seconds
         rays, ranges = movement.carry(rays, np.array([track.range for track in tracks]))
         velocities = velocities @ movement.camera.rotation.T
+        # No observation would ever correct a velocity along the ray.
+        velocities -= rays * np.einsum("ij,ij->i", velocities, rays)[:, None]
+        # The camera's travel shifts each thing by its own range, which is seldom the usual one.
+        doubt = movement.camera.parallax**2 * _STEP / max(movement.seconds, 1e-3)
         places = self._places(tracks, rays)
         for track, ray, velocity, metres, place in zip(
             tracks, rays, velocities, ranges.tolist(), places, strict=True
@@ -90,6 +95,7 @@ class Tracker:
             self._tracks[track.id] = track._replace(
                 ray=ray,
                 velocity=velocity if track.id in coasting else track.velocity,
+                covariance=track.covariance._replace(direction=track.covariance.direction + doubt),
                 place=place,
                 range=metres,
             )
