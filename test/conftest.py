@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -80,5 +82,19 @@ def saliency(capsys):
     def run(*arguments):
         code = main([str(argument) for argument in arguments])
         return code, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def run_apart():
+    """As `saliency`, but in a process of its own, whose libraries compute just as a node's do."""
+    for module in _READERS:
+        pytest.importorskip(module)
+
+    def run(*arguments):
+        line = [sys.executable, "-m", "saliency_ros", *map(str, arguments)]
+        done = subprocess.run(line, capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
 
     return run

@@ -62,11 +62,11 @@ def robots_bag(path, kind="mcap"):
     return make.write(path, sorted(records, key=lambda record: record[1]), kind)
 
 
-def fixations_of_run(saliency, bag, *options):
+def fixations_of_run(run_apart, bag, *options):
     from rosbags.highlevel import AnyReader
 
     out = bag.with_name("results")
-    code, output = saliency("run", bag, *options, "--save-bag", "--out", out, "--overwrite")
+    code, output = run_apart("run", bag, *options, "--save-bag", "--out", out, "--overwrite")
     assert code == 0, output
     with AnyReader([out / "topics"]) as saved:
         messages = saved.messages(saved.topics["/saliency/fixation"].connections)
@@ -87,9 +87,9 @@ def bag(tmp_path):
 
 
 @pytest.fixture
-def expected(saliency, bag):
+def expected(run_apart, bag):
     options = ("--depth", "/robot/depth/image", "-p", "fixed_frame:=odom")
-    fixations = fixations_of_run(saliency, bag, *options)
+    fixations = fixations_of_run(run_apart, bag, *options)
     assert len(fixations) == FRAMES
     return fixations
 
@@ -186,12 +186,12 @@ def test_a_bag_of_one_frame_loops(root, tmp_path):
     assert fixations[:5] == 5 * fixations[:1]
 
 
-def test_each_of_two_cameras_is_exact(root, saliency, tmp_path):
+def test_each_of_two_cameras_is_exact(root, run_apart, tmp_path):
     from recording_files import clip, write_bag
 
     topics = ("/left/image", "/right/image")
     bag = write_bag(tmp_path / "bag", clip(20), "sqlite3", topics)
-    expected = fixations_of_run(saliency, bag, "--topic", topics[0])
+    expected = fixations_of_run(run_apart, bag, "--topic", topics[0])
     left, right = (heard(root, f"/{side}/saliency/fixation") for side in ("left", "right"))
     arguments = (f"bag:={bag}", f"image:={','.join(topics)}")
     with launched(tmp_path, "replay.launch.py", *arguments) as (process, _):

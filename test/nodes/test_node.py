@@ -283,13 +283,13 @@ def test_signals_end_it_cleanly(probe, tmp_path, signals, compiling):
     assert "Traceback" not in node.log
 
 
-def test_a_looping_pausing_replay_gives_the_rows_of_saliency_run(probe, saliency, tmp_path):
+def test_a_looping_pausing_replay_gives_the_rows_of_saliency_run(probe, run_apart, tmp_path):
     from recording_files import clip, stamps, write_bag
 
     frames = clip()
     if folder := os.environ.get("SALIENCY_DATA"):
         frames = [cv2.imread(str(p)) for p in sorted(Path(folder, "davis/libby/images").iterdir())]
-    assert saliency("run", write_bag(tmp_path / "bag", frames), "--out", tmp_path / "out")[0] == 0
+    assert run_apart("run", write_bag(tmp_path / "bag", frames), "--out", tmp_path / "out")[0] == 0
     with (tmp_path / "out/fixations.csv").open() as file:
         expected = [(row["u"], row["v"]) for row in csv.DictReader(file)]
     clock, rig = probe.publisher(Clock, "/clock"), Rig(probe, "-p", "use_sim_time:=true")

@@ -243,14 +243,14 @@ def rgbd_records(clip, count):
 
 
 @needs_tf
-def test_a_walk_gives_the_same_points_live_and_in_saliency_run(probe, saliency, data, tmp_path):
+def test_a_walk_gives_the_same_points_live_and_in_saliency_run(probe, run_apart, data, tmp_path):
     from recording_files import standard
     from rosbags.highlevel import AnyReader
 
     make, records = standard(), rgbd_records(data / "rgbd/kitchen_0", 60)
     bag = make.write(tmp_path / "bag", [(f"/{topic}", *rest) for topic, *rest in records])
     options = ("--topic", "/image", "--depth", "/depth", "-p", "fixed_frame:=odom", "--save-bag")
-    code, output = saliency("run", bag, *options, "--out", tmp_path / "out")
+    code, output = run_apart("run", bag, *options, "--out", tmp_path / "out")
     assert code == 0, output
     with AnyReader([tmp_path / "out/topics"]) as saved:
         expected = {
