@@ -8,6 +8,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,8 @@ from std_msgs.msg import Header
 from saliency_ros.base.errors import InputError
 from saliency_ros.nodes import READY
 from saliency_ros.nodes.main import start_ros
+
+_DISCOVERY = 5.0  # seconds; Fast DDS may take three to announce a participant again
 
 
 class NodeProcess:
@@ -145,28 +148,31 @@ class Probe:
         if service not in self._clients:
             self._clients[service] = self.node.create_client(kind, service)
             self.until(self._clients[service].service_is_ready, what=service)
-            self.wait(0.2)  # for the reply's channel, which is matched separately
         return self._clients[service].call_async(kind.Request(**fields))
 
     def call(self, kind: Any, service: str, **fields: Any) -> Any:
-        """Call a service and return its response."""
+        """Call a service and return its response.
+
+        DDS matches the answer's channel separately and drops what is sent before, so the first
+        request to a service is sent once more if it has no answer. It must bear repeating.
+        """
+        is_first = service not in self._clients
         future = self.request(kind, service, **fields)
+        if is_first:
+            with suppress(TimeoutError):
+                self.until(future.done, _DISCOVERY)
+            if not future.done():
+                future = self.request(kind, service, **fields)
         self.until(future.done, what=f"an answer from {service}")
         return future.result()
 
     def request_parameters(self, values: Mapping[str, Any], node: str = "saliency") -> Any:
         """Ask to set parameters, all or none, and return the future."""
-        parameters = [
-            Parameter(name, value=value).to_parameter_msg() for name, value in values.items()
-        ]
-        service = f"{node}/set_parameters_atomically"
-        return self.request(SetParametersAtomically, service, parameters=parameters)
+        return self.request(**_setting(values, node))
 
     def set_parameters(self, values: Mapping[str, Any], node: str = "saliency") -> Any:
         """Set parameters, all or none, and return the SetParametersResult."""
-        future = self.request_parameters(values, node)
-        self.until(future.done, what=f"an answer from {node}")
-        return future.result().result
+        return self.call(**_setting(values, node)).result
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
         for status in message.status:
@@ -174,6 +180,12 @@ class Probe:
             if namespace == self.namespace.rstrip("/"):
                 self.status[name] = {item.key: item.value for item in status.values}
                 self.status[name].update(level=str(ord(status.level)), message=status.message)
+
+
+def _setting(values: Mapping[str, Any], node: str) -> dict[str, Any]:
+    parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
+    service = f"{node}/set_parameters_atomically"
+    return {"kind": SetParametersAtomically, "service": service, "parameters": parameters}
 
 
 def _qos(reliable: bool, depth: int) -> QoSProfile:

@@ -128,7 +128,6 @@ def test_the_later_parameter_file_wins(probe, tmp_path):
     first.write_text("/**: {ros__parameters: {max_speed: 1.0}}\n" + own)
     second.write_text("/**: {ros__parameters: {pan.max: 0.3}}")
     probe.start("gaze", "--params-file", str(first), "--params-file", str(second))
-    probe.until(lambda: "gaze" in probe.status)  # an answer sent during discovery can be lost
     answer = probe.call(GetParameters, "gaze/get_parameters", names=["pan.max", "tilt.max"])
     assert [value.double_value for value in answer.values] == [0.3, 0.2]
 
