@@ -299,6 +299,12 @@ def test_a_place_where_nobody_was_is_heard_again_once_someone_stands_there(monke
     assert [results[n].fixation.reason for n in (25, 40)] == ["person", "hint"]
 
 
+def test_a_head_that_the_frame_cuts_is_looked_at_where_it_can_be_seen(monkeypatch):
+    fixation = perform(monkeypatch, lambda now: [Puppet(160, v=-4, size=60)], 1)[-1].fixation
+    assert fixation.person and fixation.v == 0
+    assert FOCAL * fixation.ray[1] / fixation.ray[2] == pytest.approx(-119.5, abs=0.5)
+
+
 def test_a_request_that_moves_on_is_followed_at_once():
     points = [(0, 0, 1)] * 10 + [None] * 8 + [(0.13, 0, 1)]
     results = stream([discs((80, 100))] * 19, 10, lambda n: {"look_at": points[n]})
