@@ -2,7 +2,7 @@
 
 from saliency_ros.attention.sensing.observations import Observation
 from saliency_ros.attention.tracking.model import Model
-from saliency_ros.attention.tracking.track import Track
+from saliency_ros.attention.tracking.track import Covariance, Track
 from saliency_ros.base.smoothing import share_of
 from saliency_ros.geometry.bearings import towards
 
@@ -28,6 +28,7 @@ class HintModel(RequestModel):
     smoothing = 0.4  # seconds
 
     def updated(self, track: Track, seen: Observation, now: float) -> Track:
-        """Average the bearings."""
+        """Average the bearings, which leaves the place as sure as it was at first."""
         share = share_of(max(now - track.seen, 1e-3), self.smoothing)
-        return track._replace(ray=towards(track.ray, seen.ray, share), seen=now)
+        doubt = Covariance(now, (self.noise * self.scale(track)) ** 2)
+        return track._replace(ray=towards(track.ray, seen.ray, share), covariance=doubt, seen=now)
