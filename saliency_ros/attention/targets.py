@@ -69,13 +69,8 @@ def fixation_of(scene: Scene, candidates: list[Candidate], decision: Decision) -
     choice = decision.choice
     bare = 1.0 if choice.reason in ("request", "follow", "hint") else 0.1
     strength = next((c.strength for c in candidates if c.id == choice.id), bare)
-    camera, ray, track = scene.view.camera, choice.ray, choice.track
-    (pixel,) = camera.pixels(ray).tolist()
-    # A head that the frame cuts is looked at where it can be seen.
-    is_seen_head = track and track.source is Source.HEAD and track.place.in_view
-    if is_seen_head and (visible := _within_frame(scene, pixel)) != pixel:
-        (ray,) = camera.rays(np.array([visible]))
-    target = _target(scene, choice.id, ray, pixel, track, strength)
+    (pixel,) = scene.view.camera.pixels(choice.ray).tolist()
+    target = _target(scene, choice.id, choice.ray, pixel, choice.track, strength)
     return Fixation(**target._asdict(), shift=decision.shift, reason=choice.reason)
 
 
@@ -134,15 +129,10 @@ def _target(
     track: Track | None,
     strength: float,
 ) -> Target:
-    u, v = _within_frame(scene, pixel)
+    u, v = scene.view.camera.nearest_pixel(pixel)
     metres = _range(scene, track, ray) if track else None
     person = bool(track and track.person)
     return Target(scene.left + u, v, ray.copy(), min(strength, 1.0), id_, person, metres)
-
-
-def _within_frame(scene: Scene, pixel: Sequence[float]) -> list[float]:
-    rows, columns = scene.view.camera.shape
-    return [min(max(pixel[0], 0.0), columns - 1.0), min(max(pixel[1], 0.0), rows - 1.0)]
 
 
 def _range(scene: Scene, track: Track, ray: np.ndarray) -> float | None:

@@ -75,6 +75,11 @@ class Camera:
         middle = ((self.width - 1) / 2, 0)
         return middle + self.shortest(pixels - middle)
 
+    def nearest_pixel(self, pixel: Sequence[float]) -> tuple[float, float]:
+        """Return the place within the frame that is nearest to a pixel."""
+        u, v = pixel
+        return min(max(u, 0.0), self.width - 1.0), min(max(v, 0.0), self.height - 1.0)
+
     def shortest(self, steps: np.ndarray) -> np.ndarray:
         """Return steps (..., 2) between pixels, which in a panorama go the shorter way round."""
         if self.projection != EQUIRECTANGULAR:

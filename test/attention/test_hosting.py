@@ -301,8 +301,32 @@ def test_a_place_where_nobody_was_is_heard_again_once_someone_stands_there(monke
 
 def test_a_head_that_the_frame_cuts_is_looked_at_where_it_can_be_seen(monkeypatch):
     fixation = perform(monkeypatch, lambda now: [Puppet(160, v=-4, size=60)], 1)[-1].fixation
-    assert fixation.person and fixation.v == 0
+    assert fixation.person and fixation.v == pytest.approx(0)
     assert FOCAL * fixation.ray[1] / fixation.ray[2] == pytest.approx(-119.5, abs=0.5)
+
+
+@pytest.mark.parametrize("furthest", [-35, -60])
+def test_the_fixation_does_not_jump_to_someone_who_comes_back_into_view(monkeypatch, furthest):
+    def script(now):
+        return [Puppet(min(furthest + 120 * abs(now - 2.8), 100), 100, 60)]
+
+    def steer(now, results):
+        return {"follow": results[-1].people[0].id} if now == 1 else {}
+
+    fixations = [result.fixation for result in perform(monkeypatch, script, 4.5, 15, steer)[15:]]
+    rays = np.array([fixation.ray for fixation in fixations])
+    assert len({fixation.id for fixation in fixations}) == 1
+    assert np.degrees(np.linalg.norm(np.diff(rays, axis=0), axis=1)).max() < 6.1
+
+
+def test_a_robot_that_travels_tells_a_new_voice_from_one_that_it_has_long_heard(monkeypatch):
+    def steer(now, _results):
+        pose = np.eye(4)
+        pose[2, 3] = now
+        return {"pose": pose, "hint": towards(Puppet(160), -10 if now < 3 else 15)}
+
+    fixation = perform(monkeypatch, lambda now: [], 3.3, 10, steer)[-1].fixation
+    assert fixation.reason == "hint" and fixation.ray[0] > 0.2
 
 
 def test_a_request_that_moves_on_is_followed_at_once():

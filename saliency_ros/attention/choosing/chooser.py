@@ -24,6 +24,7 @@ from saliency_ros.attention.tracking.track import Track
 from saliency_ros.attention.tracking.tracker import Ids
 from saliency_ros.frames.frame import Reach
 from saliency_ros.geometry.bearings import bearing, towards
+from saliency_ros.geometry.camera import Camera
 
 _MAX_STEP = math.radians(6)  # by which the fixation moves in one frame without a shift
 _REACH_HOLDS = 0.5  # seconds
@@ -117,6 +118,7 @@ class Chooser:
         )
         self._search.follow(situation)
         choice = next(filter(None, (policy.propose(situation) for policy in self._policies)), None)
+        choice = choice and _on_visible_part(choice, scene.view.camera)
         shift = choice is not None and not situation.is_attending(choice.id)
         if shift:
             self._note_visit(situation)
@@ -132,6 +134,17 @@ class Chooser:
         left = situation.last and situation.tracks.get(situation.last.id)
         if left and (left.place.in_view or situation.held >= situation.shortest):
             self.visits[left.id] = situation.now
+
+
+def _on_visible_part(choice: Choice, camera: Camera) -> Choice:
+    """A head whose middle lies just past the frame's edge is looked at on that edge."""
+    track = choice.track
+    if not (track and track.source is Source.HEAD and track.place.in_view):
+        return choice
+    pixel = camera.nearest_pixel(track.place.pixel)
+    if pixel == tuple(track.place.pixel):
+        return choice
+    return choice._replace(ray=camera.rays(np.array(pixel))[0])
 
 
 def _can_reach(thing: Track, scene: Scene, reach: Reach) -> bool:
