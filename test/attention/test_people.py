@@ -130,6 +130,14 @@ def test_idle_time_and_a_reused_buffer_change_nothing(scene):
     assert all(rows)
 
 
+def test_nobody_in_the_clips_of_people_shows_anything(saliency, data, tmp_path):
+    clips = sorted((data / "people").glob("*.mp4"))
+    assert clips
+    for clip in clips:
+        assert saliency("run", clip, "--out", tmp_path / clip.stem)[0] == 0
+        assert "shown" not in (tmp_path / clip.stem / "fixations.csv").read_text(), clip.name
+
+
 def test_a_worker_under_a_helmet_is_a_person_because_he_walks(data):
     pytest.importorskip("av")
     assert score_footage(data / "people/workers.mp4", Settings(), None)["frames with a head"] > 0.7

@@ -65,6 +65,14 @@ def test_a_sleeve_is_not_shown(monkeypatch):
     assert "shown" not in reasons(holding(monkeypatch, raised(210), colour=BLUE, seconds=4))
 
 
+@pytest.mark.parametrize("speed", [25, 40, 60, 120])
+def test_someone_who_arrives_shows_neither_clothes_nor_the_room_behind(monkeypatch, speed):
+    def script(now):
+        return [HOLDER._replace(u=min(40 + speed * now, 180) + 5 * math.sin(3 * now), shirt=RED)]
+
+    assert "shown" not in reasons(holding(monkeypatch, lambda now: None, script, seconds=6))
+
+
 def test_a_walkers_bag_is_not_shown(monkeypatch):
     def script(now):
         return [HOLDER._replace(u=40 + 60 * now)]

@@ -3,10 +3,12 @@
 A backdrop holds the colours of all that has stood still, people included. A colour is foreign if
 the backdrop has none like it nearby, and if it is not that of the person's face or chest, as hands
 and sleeves are. A foreign thing joins the backdrop once it has been still for a while.
+The body of someone who walks or is turned away joins it at once, and is watched anew from then on.
 """
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 import cv2
 import numpy as np
@@ -28,6 +30,7 @@ _REACH = (-3.0, -1.5, 3.0, 3.0)  # where a thing can be held up
 _HEAD = (-0.7, -0.7, 0.7, 0.6)
 _FACE = (-0.3, -0.25, 0.3, 0.4)
 _CHEST = (-0.9, 0.6, 0.9, 2.5)
+_BODY = (-1.5, -1.0, 1.5, 3.0)  # with the strip of the room that a step uncovers
 _WALKER = (-3.0, -1.0, 3.0, 8.0)  # someone who passes behind, whose head may be hidden
 _NEARBY = 0.25  # head sizes
 _PATCH = 0.7  # head sizes: the side of a square,
@@ -78,6 +81,10 @@ class Shown:
         if not people or cues.motion is None:
             return Report(Source.SHOWN, [], seconds)
         colours = cv2.cvtColor(cues.bgr, cv2.COLOR_BGR2Lab) * np.array((_LIGHT, 1, 1), np.float32)
+        for head in filterfalse(_can_show, people):
+            body = scene.cells_around(head, *_BODY)
+            self._backdrop[body] = colours[body]
+            self._ages[..., 0][body] = 0
         foreignness = self._foreignness(scene, colours, people)
         for track in tracks:
             if track.marks and track.in_sight and not track.person:  # it is a target already
@@ -124,8 +131,7 @@ class Shown:
         foreignness = np.zeros(colours.shape[:2], np.float32)
         familiar = []
         for head in people:
-            turned_here = facing_of(head.last.direction) >= _FACING
-            if head.standing and turned_here and head.seen - head.born >= _LEARNING:
+            if _can_show(head):
                 reach = scene.cells_around(head, *_REACH)
                 foreignness[reach] = self._ages[..., 0][reach] >= _LEARNING
         for head in people:
@@ -137,6 +143,11 @@ class Shown:
         radius = max(round(_NEARBY * cells), 1)
         measure_foreignness(colours, self._backdrop, radius, samples, _FOREIGN, foreignness)
         return foreignness
+
+
+def _can_show(head: Track) -> bool:
+    turned_here = facing_of(head.last.direction) >= _FACING
+    return head.standing and turned_here and head.seen - head.born >= _LEARNING
 
 
 def _things(
