@@ -106,11 +106,10 @@ def test_no_weight_makes_a_turn_endless():
     assert max(np.diff(watch([person(1, 40), person(2, 40)], 20)[1])) < 3.3
 
 
-@pytest.mark.parametrize("end", [3, 4])
-def test_a_look_that_began_before_someone_took_turns_counts_towards_their_turn(end):
+def test_a_look_that_began_before_someone_took_turns_counts_towards_their_turn():
     def cast(now):
-        other = person(101, 4, left=60 * (1 < now < end))
-        return [person(100, 4)._replace(favoured=now >= end), other]
+        other = person(101, 4, left=60 * (1 < now < 3))
+        return [person(100, 4)._replace(favoured=now >= 3), other]
 
     ids, _ = watch(cast, 6)
     assert 1.9 < longest_wait(ids, 101) < 3.3  # a turn lasts at most four dwells

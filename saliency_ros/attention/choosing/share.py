@@ -78,7 +78,6 @@ class SharePolicy:
         if current.id in self._weights and current.id != self._partner:
             self._begin(situation, current, glance=0)  # an earlier policy has led there
             self._turn_left -= situation.held
-            self._owed[current.id] -= situation.held
         least = _glance_length(situation, speaker)
         return situation.held < (least if current.id == self._partner else min(SHORTEST, least))
 
