@@ -50,6 +50,24 @@ def test_a_raised_card_gets_a_look_within_a_second_and_then_shares_with_the_face
     assert all(card in {target.id for target in result.targets} for result in results[first:90])
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        lambda now: [HOLDER._replace(score=0 if 2.5 <= now < 2.7 else 0.9)],
+        lambda now: [HOLDER._replace(u=np.interp(now, (1.5, 2), (120, 160)))],
+        lambda now: [Puppet(165, 60, size=25, yaw=3), HOLDER],
+    ],
+    ids=["missed for a moment", "leaning", "before someone's back"],
+)
+def test_a_card_is_shown_by_someone_who_has_arrived_and_is(monkeypatch, script):
+    assert 30 <= reasons(holding(monkeypatch, raised(135), script, seconds=4)).index("shown") <= 45
+
+
+def test_attention_comes_back_to_a_card_that_is_held_still(monkeypatch):
+    results = holding(monkeypatch, raised(210), seconds=9)
+    assert reasons([result for result in results if result.fixation.shift]).count("shown") >= 2
+
+
 def test_a_card_that_is_waved_from_the_start_is_shown(monkeypatch):
     results = holding(monkeypatch, lambda now: (200 + 20 * math.sin(4 * now), 110), seconds=2)
     assert "shown" in reasons(results)

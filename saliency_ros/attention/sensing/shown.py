@@ -3,12 +3,11 @@
 A backdrop holds the colours of all that has stood still, people included. A colour is foreign if
 the backdrop has none like it nearby, and if it is not that of the person's face or chest, as hands
 and sleeves are. A foreign thing joins the backdrop once it has been still for a while.
-The body of someone who walks or is turned away joins it at once, and is watched anew from then on.
+The body of someone who is still arriving joins it at once, and is watched anew from then on.
 """
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse
 
 import cv2
 import numpy as np
@@ -41,7 +40,7 @@ _STANDS_OUT = 0.2  # in the map, which runs from 0 to 1
 
 _SHOWING = 3  # people, the nearest
 _FARTHEST = 3.5  # metres
-_WALKING = 1.2  # head sizes a second
+_WALKING, _AT_REST = 1.2, 0.2  # head sizes a second
 _FACING = 0.15  # from which someone can be showing a thing to the robot
 _LEARNING = 0.7  # seconds for which a place and a person must have been watched
 _SETTLED = 0.25  # seconds for which a cell must be still, to join the backdrop,
@@ -58,6 +57,7 @@ class Shown:
         self._backdrop: np.ndarray = np.empty((0, 0, 3), np.float32)
         # For each cell, the seconds of being watched and those of being still:
         self._ages: np.ndarray = np.empty((0, 0, 2), np.float32)
+        self._arrived: set[int] = set()  # who has once stood and faced the camera
         # Some colours of what was last shown, and when that was:
         self._last_shown: tuple[np.ndarray, float] = np.empty((0, 3), np.float32), -math.inf
 
@@ -81,10 +81,9 @@ class Shown:
         if not people or cues.motion is None:
             return Report(Source.SHOWN, [], seconds)
         colours = cv2.cvtColor(cues.bgr, cv2.COLOR_BGR2Lab) * np.array((_LIGHT, 1, 1), np.float32)
-        for head in filterfalse(_can_show, people):
-            body = scene.cells_around(head, *_BODY)
-            self._backdrop[body] = colours[body]
-            self._ages[..., 0][body] = 0
+        self._arrived &= {track.id for track in tracks}
+        self._arrived |= {head.id for head in people if _can_show(head) and head.pace < _AT_REST}
+        self._learn_arrivals(scene, colours, people)
         foreignness = self._foreignness(scene, colours, people)
         for track in tracks:
             if track.marks and track.in_sight and not track.person:  # it is a target already
@@ -100,6 +99,18 @@ class Shown:
             self._last_shown = samples[:: len(samples) // _SAMPLES + 1].copy(), scene.now
         self._learn(scene, colours, cues.motion, patches, seconds)
         return Report(Source.SHOWN, things, seconds)
+
+    def _learn_arrivals(self, scene: Scene, colours: np.ndarray, people: Sequence[Track]) -> None:
+        """Take in their bodies, except where someone who has arrived could hold a thing up."""
+        bodies = np.zeros(colours.shape[:2], bool)
+        for head in people:
+            if not _can_show(head):
+                bodies[scene.cells_around(head, *_BODY)] = True
+        for head in people:
+            if head.id in self._arrived:
+                bodies[scene.cells_around(head, *_REACH)] = False
+        self._backdrop[bodies] = colours[bodies]
+        self._ages[bodies, 0] = 0
 
     def _learn(
         self,
