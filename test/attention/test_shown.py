@@ -63,6 +63,13 @@ def test_a_card_is_shown_by_someone_who_has_arrived_and_is(monkeypatch, script):
     assert 30 <= reasons(holding(monkeypatch, raised(135), script, seconds=4)).index("shown") <= 45
 
 
+@pytest.mark.parametrize(("u", "sway"), [(120, 10), (120, 15), (140, 15)])
+def test_a_card_that_hides_the_holders_shirt_leaves_them_their_id(monkeypatch, u, sway):
+    results = holding(monkeypatch, lambda now: raised(u + sway * math.sin(4 * now))(now), seconds=4)
+    assert len({person.id for result in results for person in result.people}) == 1
+    assert "shown" in reasons(results)
+
+
 def test_attention_comes_back_to_a_card_that_is_held_still(monkeypatch):
     results = holding(monkeypatch, raised(210), seconds=9)
     assert reasons([result for result in results if result.fixation.shift]).count("shown") >= 2

@@ -31,6 +31,7 @@ class HeadModel(Model):
     colour = 4.0  # levels of its colours,
     fading = 1.5  # and seconds for which it has been missed
     tentative = 2.5  # log odds against a track that is not yet confirmed
+    covered = 7.0  # and against a held thing's hiding the clothes of one who was seen just now
     smoothing = 0.3  # seconds in which its size, colours and direction follow the network's,
     believing = 2.0  # and its belief the scores
     least_belief = 0.25  # below which it no longer counts as seen
@@ -42,7 +43,8 @@ class HeadModel(Model):
         heads = report.observations
         ratios = np.array([[track.last.size] for track in tracks]) / [head.size for head in heads]
         colours = colour_distances([track.last for track in tracks], heads) / self.colour
-        unlikeness = np.abs(np.log(ratios)) / self.growth + colours
+        covered = [[self.covered * (1 + (now - t.seen) / self.fading)] for t in tracks]
+        unlikeness = np.abs(np.log(ratios)) / self.growth + np.minimum(colours, covered)
         absence = [[t.missed / self.fading + self.tentative * (not t.confirmed)] for t in tracks]
         doubt = -np.log([head.score for head in heads])
         return super().log_odds(tracks, report, now) - unlikeness - absence - doubt
